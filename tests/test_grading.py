@@ -109,7 +109,7 @@ def graded(tmp_path_factory):
     (folder / "huge.ipynb").write_bytes(b" " * (sheets.MAX_BYTES + 1))
     shutil.copy(TESTS / "hand_ins" / "format_1.json", folder)
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    return root, grade(folder, "--masters", masters, "--timeout", 3), before
+    return root, grade(folder, "--masters", masters), before
 
 
 @pytest.mark.parametrize(
@@ -121,9 +121,9 @@ def graded(tmp_path_factory):
         ("syntax.ipynb", "6", "SyntaxError"),
         ("input.ipynb", "6", "input()"),
         ("exit.ipynb", "6", "SystemExit"),
-        ("loop.ipynb", "6", "more than 3 seconds"),
+        ("loop.ipynb", "6", "more than 10 seconds"),
         ("looping_answer.ipynb", "5", "double: the check could not finish"),
-        ("stubborn.ipynb", "5", "more than 3 seconds"),
+        ("stubborn.ipynb", "5", "more than 10 seconds"),
         ("dead.ipynb", "5", "stopped the kernel"),
         ("late.ipynb", "7", ""),
         ("helper.ipynb", "7", ""),
