@@ -31,6 +31,15 @@ def test_a_lesson_displays_all_its_steps_in_order(name):
     assert [own[text] for text in displayed(LESSONS[name]) if text in own] == list(own.values()) != []
 
 
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_board_shows_a_wrong_line_only_where_its_cell_is_tagged_slip(name):
+    for cell in LESSONS[name].cells:
+        for shown in (output.get("data", {}).get("text/plain", "") for output in cell.get("outputs", [])):
+            if shown.startswith("<Board"):
+                is_right = set(re.findall(r"\w+", shown)) <= {"Board", "proved", "no", "lines"}
+                assert is_right != ("slip" in cell.metadata.get("tags", [])), cell.source
+
+
 def test_every_trap_is_displayed():
     shown = [text for notebook in LESSONS.values() for text in displayed(notebook)]
     runs = [

@@ -4,6 +4,7 @@ import pytest
 import sympy as sp
 
 from cca_lesson.proof import BasisSum, Chapter, E, Gradient, Letter, Random, Symmetric, Theory, scalar, tex
+from cca_lesson.proof.search import Search
 
 m, n = sp.symbols("m n", integer=True, positive=True)
 A, B, S = Letter("A", n, n), Letter("B", n, n), Symmetric("S", n, n)
@@ -65,6 +66,7 @@ def test_laws_of_matrix_algebra_are_proved_for_all_dimensions(check, lhs, rhs):
         (A**-1 * A, I),
         (A.inv() * A, I),
         (Gradient(tr(A) + tr(A * B), A), 0),
+        (Gradient(1 / tr(A), A), 0),
         (E(a * b), E(a) * E(b)),
         (1 / t + 1, (t + 1) / t),
         (A * 1.0000000001, A),
@@ -105,7 +107,6 @@ def test_mismatched_symbolic_shapes_are_reported(check, lhs, rhs):
 
 def test_a_true_claim_beyond_the_checker_is_left_unproved(check):
     assert check(sp.Determinant(A * B), sp.Determinant(B * A)).status == "unproved"
-    assert check(Gradient(1 / tr(A), A), 0).status == "unproved"
 
 
 def test_a_claim_that_holds_on_every_example_is_not_thereby_proved(check):
@@ -160,6 +161,48 @@ def test_a_step_is_no_stronger_than_its_premises(chapter):
     fixed = chapter.assume(n, 3, scope="fixed size", why="")
     step = chapter.derive(tr(I), 3, by=fixed, why="")
     assert step.verify().strength == step.check(6, 2 * n).strength == "fixed size"
+
+
+def test_an_assumed_size_limits_the_strength(chapter):
+    step = chapter.derive(tr(sp.Identity(m)), 3, using=[chapter.assume(m, 3, why="")], why="")
+    assert step.verify().strength == "fixed size"
+
+
+def test_a_step_needs_no_combination_but_may_have_one(chapter):
+    premise = chapter.assume(A * x, 2 * y, why="")
+    for hint in [{"using": [premise]}, {"by": [premise]}, {"by": B * premise / 2}, {"by": B * premise * 0.5}]:
+        assert chapter.derive(B * A * x / 2, B * y, why="", **hint).verify()
+
+
+def test_a_hint_is_used_where_the_search_gives_up(chapter, monkeypatch):
+    premise = chapter.assume(A * x, y, why="")
+    monkeypatch.setattr(Search, "run", lambda self, *args, **kwargs: None if self.target.terms else ())
+    assert not chapter.derive(B * A * x, B * y, using=[premise], why="").verify()
+    assert chapter.derive(B * A * x, B * y, by=B * premise, why="").verify()
+
+
+def test_inverses_of_sums_and_their_gradients_are_proved(chapter):
+    given = [chapter.assume_invertible(S, why=""), chapter.assume_invertible(S + P, why="")]
+    assert chapter.derive(Gradient(scalar(x.T * S.I * x), x), 2 * S.I * x, using=given, why="").verify()
+    assert chapter.derive((S + P).I, S.I - S.I * P * (S + P).I, using=given, why="").verify()
+
+
+def test_examples_follow_a_later_definition(chapter, check):
+    assert check(t, 2).status == "false"
+    chapter.define(t, 2, why="")
+    assert check(t, 2)
+    assert check(t, 3).counterexample == {t: 2}
+
+
+def test_a_positive_symbol_cannot_be_defined_as_what_may_be_negative(chapter):
+    with pytest.raises(ValueError, match="declared positive"):
+        chapter.define(sp.Symbol("c", positive=True), t - 1, why="")
+
+
+def test_careful_expressions_still_equal_sympys_own():
+    assert 2 * A * x == sp.MatMul(2, A, x)
+    assert {sp.MatMul(x.T, A.T): 1}[(A * x).T] == 1
+    assert (A - A).is_ZeroMatrix
 
 
 def test_a_definition_cannot_smuggle_in_a_claim(chapter):

@@ -14,10 +14,11 @@ INTRODUCTION = """\
 
 `tools/rebuild.py` writes this page from the steps in `cca_lesson/derivation/`. Edit those, not this.
 
-A step's name is stable, and its number may change. Each identity is proved from the definitions and from
-the assumptions it rests on. A cited statement needs a known theorem or an argument in words, so the machine
-has not proved it. [Architecture](architecture.md#how-a-step-is-proved) says what a proof here consists of.
-Lessons 15 to 18 derive their own steps in their cells, and those are not listed here.
+A step's name is stable, and its number may change. Each identity and inequality is proved from the
+definitions and the assumptions that it rests on. An assumption is *supposed* of the problem, *chosen* by us,
+or *provided* by a cited theorem. A cited statement needs a known theorem or an argument in words, so the
+machine has not proved it. [Architecture](architecture.md#how-a-step-is-proved) says what a proof consists of.
+Lessons 15 to 18 derive their own results on boards, and those are not listed here.
 """
 
 
@@ -25,7 +26,7 @@ def standing(step: Step) -> str:
     """How strongly a step is established."""
     verdict = step.verify()
     if verdict.status == "given":
-        return step.kind
+        return f"provided by ({step.source.number})" if step.source else step.role or step.kind
     return f"proved, {verdict.strength}" if verdict else verdict.status
 
 
@@ -39,7 +40,10 @@ def row(step: Step) -> str:
 def equations_page() -> str:
     """The whole page, in Markdown."""
     lines = [INTRODUCTION, "| Standing | Steps |", "|:--|--:|"]
-    lines += [f"| {label} | {count} |" for label, count in Counter(map(standing, steps())).most_common()]
+    counts = Counter(
+        standing(step).partition(" (")[0].replace(" by", " by a cited theorem") for step in steps()
+    )
+    lines += [f"| {label} | {count} |" for label, count in counts.most_common()]
     for lesson, group in groupby(steps(), key=lambda step: int(step.number.split(".")[0])):
         (notebook,) = NOTEBOOKS.glob(f"{lesson:02}_*.ipynb")
         lines += [

@@ -9,7 +9,7 @@ from cca_lesson.classroom.feedback import quote
 from cca_lesson.derivation.examples import theory
 from cca_lesson.derivation.symbols import S12, S21
 from cca_lesson.proof import Chapter, Gradient, Step, tex
-from cca_lesson.proof.claim import read_side, symbols_of
+from cca_lesson.proof.bridge import read_side
 from cca_lesson.proof.combination import Equation
 
 SYNONYMS = {S21: S12.T}
@@ -54,6 +54,10 @@ def judge_of_line(
         return f"{advice}\n\n{finding} {verdict.explanation}".strip()
 
     return find_fault
+
+
+def symbols_of(*expressions: sp.Expr) -> list[sp.Expr]:
+    return sorted({s for expr in expressions for s in expr.free_symbols}, key=str)
 
 
 def _pair(answer: Any) -> Sequence[Any]:

@@ -1,18 +1,12 @@
 """Lesson 05: the stationary points are eigenvectors, and the top one is the maximum."""
 
-import sympy as sp
-
 from cca_lesson.derivation.correlation import correlation_is_bounded
 from cca_lesson.derivation.examples import theory
-from cca_lesson.derivation.forms import sandwich, squared_length
 from cca_lesson.derivation.lagrangian import (
     correlation_is_2_lambda, maximum_is_stationary, multipliers_agree, stationary_1, stationary_2,
 )
 from cca_lesson.derivation.objective import invertible_1, invertible_2, joint_sign_is_free
-from cca_lesson.derivation.symbols import (
-    D1, D2, M1, M2, S11, S12, S21, S22, T1, T2, K, lam, mu, p, q, r, rho, u1, u2, w1, w2,
-)
-from cca_lesson.proof import Chapter, scalar
+from cca_lesson.proof import Chapter
 
 lesson = Chapter(theory, 5, globals())
 _inverses = [invertible_1, invertible_2]
@@ -20,111 +14,96 @@ _inverses = [invertible_1, invertible_2]
 # A stationary point gives an eigenvector
 
 w1_from_w2 = lesson.derive(
-    S11.I * S12 * w2, 2 * lam * w1,
-    by=S11.I * stationary_1, using=[invertible_1],
+    "S11⁻¹ S12 w2 = 2 λ w1", using=[stationary_1, invertible_1],
     why="Multiply the first condition by $S_{11}^{-1}$ on the left.",
 )
 w2_from_w1 = lesson.derive(
-    S22.I * S21 * w1, 2 * lam * w2,
-    by=S22.I * stationary_2, using=[invertible_2, multipliers_agree],
+    "S22⁻¹ S21 w1 = 2 λ w2", using=[stationary_2, invertible_2, multipliers_agree],
     why="Multiply the second condition by $S_{22}^{-1}$ on the left.",
 )
 round_trip_1 = lesson.define(
-    M1, S11.I * S12 * S22.I * S21, why="Read from the right: from view 1 to view 2, and back."
+    "M1 = S11⁻¹ S12 S22⁻¹ S21", why="Read from the right: from view 1 to view 2, and back."
 )
-round_trip_2 = lesson.define(M2, S22.I * S21 * S11.I * S12, why="From view 2 to view 1, and back.")
+round_trip_2 = lesson.define("M2 = S22⁻¹ S21 S11⁻¹ S12", why="From view 2 to view 1, and back.")
 eigen_1 = lesson.derive(
-    M1 * w1, 4 * lam**2 * w1,
-    by=S11.I * S12 * w2_from_w1 + 2 * lam * w1_from_w2,
-    why=r"Each leg of the trip turns one weight vector into $2\lambda$ times the other.",
+    "M1 w1 = 4 λ² w1", using=[w1_from_w2, w2_from_w1],
+    why=r"Each half of the trip turns one weight vector into $2\lambda$ times the other.",
 )
 eigen_2 = lesson.derive(
-    M2 * w2, 4 * lam**2 * w2,
-    by=S22.I * S21 * w1_from_w2 + 2 * lam * w2_from_w1,
-    why="The same two legs, in the other order.",
+    "M2 w2 = 4 λ² w2", using=[w1_from_w2, w2_from_w1], why="The same two halves, in the other order."
 )
 eigenvalue_is_r_squared = lesson.derive(
-    M1 * w1, r**2 * w1,
-    by=eigen_1 - (r + 2 * lam) * correlation_is_2_lambda * w1,
+    "M1 w1 = r² w1", using=[eigen_1, correlation_is_2_lambda],
     why=r"Put $r$ for $2\lambda$. So $w_1$ is an eigenvector, and its eigenvalue is the squared correlation.",
 )
 
 # An eigenvector gives a stationary point
 
-eigenvector = lesson.assume(M1 * u1, rho**2 * u1, why="Take any eigenvector with a positive eigenvalue.")
-positive_root = lesson.assume_positive(rho, why=r"Let $\rho$ be the positive root of that eigenvalue.")
-eigenvector_is_scaled = lesson.assume(scalar(u1.T * S11 * u1), 1, why="Scale it to meet the constraint.")
-partner = lesson.define(u2, S22.I * S21 * u1 / rho, why="Its partner: one leg of the round trip.")
+eigenvector = lesson.choose("M1 u1 = ρ² u1", why="Take any eigenvector with a positive eigenvalue.")
+positive_root = lesson.choose("ρ > 0", why=r"Let $\rho$ be the positive root of that eigenvalue.")
+eigenvector_is_scaled = lesson.choose("u1' S11 u1 = 1", why="Scale it to meet the constraint.")
+partner = lesson.define("u2 = S22⁻¹ S21 u1 / ρ", why="Its partner: half of the round trip.")
 partner_stationary_2 = lesson.derive(
-    S21 * u1, rho * S22 * u2,
-    using=[invertible_2, positive_root],
+    "S21 u1 = ρ S22 u2", using=[invertible_2, positive_root],
     why=r"Multiply the definition by $\rho S_{22}$. This is the second condition, with $2\lambda = \rho$.",
 )
 partner_stationary_1 = lesson.derive(
-    S12 * u2, rho * S11 * u1,
-    by=S11 / rho * eigenvector, using=[*_inverses, positive_root],
+    "S12 u2 = ρ S11 u1", using=[eigenvector, *_inverses, positive_root],
     why=r"Multiply the eigenvector equation by $S_{11}/\rho$. This is the first condition.",
 )
 partner_correlation = lesson.derive(
-    scalar(u1.T * S12 * u2), rho,
-    by=u1.T * partner_stationary_1 + rho * eigenvector_is_scaled,
+    "u1' S12 u2 = ρ", using=[partner_stationary_1, eigenvector_is_scaled],
     why="Multiply the first condition by $u_1^T$ on the left.",
 )
 partner_is_scaled = lesson.derive(
-    scalar(u2.T * S22 * u2), 1,
-    by=(1 / rho) * (partner_correlation - u2.T * partner_stationary_2),
+    "u2' S22 u2 = 1", using=[partner_stationary_2, partner_correlation],
     why=r"Multiply the second condition by $u_2^T$. Its left side becomes $\rho$, so divide by $\rho$.",
 )
 partner_is_eigenvector = lesson.derive(
-    M2 * u2, rho**2 * u2,
-    by=S22.I * S21 / rho * eigenvector, using=[*_inverses, positive_root],
+    "M2 u2 = ρ² u2", using=[eigenvector, *_inverses, positive_root],
     why=r"Multiply the eigenvector equation by $S_{22}^{-1} S_{21} / \rho$ on the left.",
 )
 
 # The eigenvalues are well behaved
 
 whitener_exists = lesson.cite(
-    "For each view there is an invertible $T_i$ with $T_i^T S_{ii} T_i = I$.",
+    "For each view there is a square $T_i$ with $T_i^T S_{ii} T_i = I$.",
     using=_inverses,
     why="Take orthonormal eigenvectors of $S_{ii}$ as columns, "
     "and divide each by the root of its eigenvalue, which is positive.",
     cites="the spectral theorem",
 )
-whitener_1 = lesson.assume(T1.T * S11 * T1, sp.Identity(D1), why="Let $T_1$ be such a matrix.")
-whitener_2 = lesson.assume(T2.T * S22 * T2, sp.Identity(D2), why="And $T_2$, for view 2.")
-whitener_1_is_invertible = lesson.assume_invertible(T1, why="It is square, and no column is redundant.")
-whitener_2_is_invertible = lesson.assume_invertible(T2, why="So is $T_2$.")
+whitener_1 = lesson.take("T1' S11 T1 = I", source=whitener_exists, why="Let $T_1$ be such a matrix.")
+whitener_2 = lesson.take("T2' S22 T2 = I", source=whitener_exists, why="And $T_2$, for view 2.")
+whitener_1_is_invertible = lesson.derive(
+    "T1 invertible", using=[whitener_1, invertible_1], why="It is square, and $T_1^T S_{11}$ undoes it."
+)
+whitener_2_is_invertible = lesson.derive(
+    "T2 invertible", using=[whitener_2, invertible_2], why="The same for view 2."
+)
 inverse_from_whitener_1 = lesson.derive(
-    T1 * T1.T, S11.I,
-    by=S11.I * T1.I.T * whitener_1 * T1.T, using=[invertible_1, whitener_1_is_invertible],
+    "T1 T1' = S11⁻¹", using=[whitener_1, whitener_1_is_invertible],
     why="Multiply by $S_{11}^{-1} (T_1^{-1})^T$ on the left, and by $T_1^T$ on the right.",
 )
 inverse_from_whitener_2 = lesson.derive(
-    T2 * T2.T, S22.I,
-    by=S22.I * T2.I.T * whitener_2 * T2.T, using=[invertible_2, whitener_2_is_invertible],
-    why="The same for view 2.",
+    "T2 T2' = S22⁻¹", using=[whitener_2, whitener_2_is_invertible], why="The same for view 2."
 )
-whitened_cross = lesson.define(K, T1.T * S12 * T2, why="What $S_{12}$ becomes in the new coordinates.")
+whitened_cross = lesson.define("K = T1' S12 T2", why="What $S_{12}$ becomes in the new coordinates.")
 similar_to_symmetric = lesson.derive(
-    T1.I * M1 * T1, K * K.T,
-    by=-(T1.I * inverse_from_whitener_1 * (S12 * S22.I * S21 * T1))
-    - T1.T * S12 * inverse_from_whitener_2 * (S21 * T1),
+    "T1⁻¹ M1 T1 = K K'", using=[inverse_from_whitener_1, inverse_from_whitener_2],
     why="Write each inverse in $M_1$ as $T_i T_i^T$, and collect.",
 )
-symmetric_eigenvector = lesson.assume(K * K.T * q, mu * q, why="Take an eigenvector of the symmetric $KK^T$.")
+symmetric_eigenvector = lesson.choose("K K' q = μ q", why="Take an eigenvector of the symmetric $KK^T$.")
 eigenvalue_is_a_square = lesson.derive(
-    mu * scalar(q.T * q), squared_length(K.T * q),
-    by=-(q.T * symmetric_eigenvector),
-    why=r"Multiply by $q^T$ on the left. Both products are sums of squares, so $\mu$ is not negative.",
+    "μ ‖q‖² = ‖K' q‖²", using=[symmetric_eigenvector],
+    why=r"Multiply by $q^T$ on the left. Both are squared lengths, so $\mu$ is not negative.",
 )
 eigenvector_carries_over = lesson.derive(
-    M1 * T1 * q, mu * T1 * q,
-    by=T1 * similar_to_symmetric * q + T1 * symmetric_eigenvector,
+    "M1 T1 q = μ T1 q", using=[similar_to_symmetric, symmetric_eigenvector],
     why="So $T_1 q$ is an eigenvector of $M_1$, with the same eigenvalue.",
 )
 angles_carry_over = lesson.derive(
-    scalar(sandwich(T1 * p, S11, T1 * q)), scalar(p.T * q),
-    by=p.T * whitener_1 * q,
+    "(T1 p)' S11 (T1 q) = p' q", using=[whitener_1],
     why="So orthonormal vectors are carried to $S_{11}$-orthonormal ones.",
 )
 spectrum = lesson.cite(

@@ -68,8 +68,18 @@ def _stationary(solved: Solved, pair: int = 0, sign: int = 1) -> Case:
         s.z1: G1[:, -1] * int(Sigma[-1, :].is_zero_matrix),
         s.z2: G2[:, -1] * int(Sigma[:, -1].is_zero_matrix),
         **{s.T1: G1 * F1.T, s.T2: G2 * F2.T, s.F1: F1, s.F2: F2, s.Sigma: Sigma},
+        **_split(F1, Sigma, F2),
         **dict(zip(s.shares, Matrix([4, 3, 2, 2, 1]) / 4, strict=True)),
     }
+
+
+def _split(F1: Matrix, Sigma: Matrix, F2: Matrix) -> Case:
+    """The SVD, cut at the second singular value."""
+    top, t = Sigma[0, 0], Sigma[1, 1]
+    rest = Sigma.applyfunc(lambda rho: min(rho, t) / t if t else 0)
+    J = F2 * (sp.eye(F2.rows) - rest.T * rest).applyfunc(sp.sqrt)
+    vectors = {s.E1: F1[:, :2], s.E2: F2[:, :2], s.P: sp.diag(sp.sqrt(top - t), 0)}
+    return vectors | {s.t: t, s.K0: F1 * rest * F2.T, s.J: J, s.rho_sum: top + t}
 
 
 def _feasible(solved: Solved) -> Case:
@@ -103,4 +113,4 @@ def cases() -> list[Case]:
     ]
 
 
-theory = Theory(cases)
+theory = Theory(cases, vars(s) | {x.name: x for x in (*s.rhos, *s.shares)})

@@ -1,54 +1,44 @@
 """Lesson 06: the trace problem for d pairs, and its matrix multipliers."""
 
-import sympy as sp
-from sympy import Trace
-
 from cca_lesson.derivation.examples import theory
-from cca_lesson.derivation.forms import in_order, ratio
 from cca_lesson.derivation.objective import invertible_1, invertible_2
-from cca_lesson.derivation.symbols import (
-    S11, S12, S21, S22, V1, V2, W1, W2, C, Gamma, H, I, L_d, Lam, Lam1, Lam2, N, Q, S, W, e_k, w1_k, w2_k,
-)
-from cca_lesson.proof import BasisSum, Chapter, Gradient, scalar, tex
+from cca_lesson.proof import Chapter
 
 lesson = Chapter(theory, 6, globals())
 
 # The problem
 
-constraints_1 = lesson.assume(
-    W1.T * S11 * W1, I,
+constraints_1 = lesson.choose(
+    "W1' S11 W1 = I",
     why="The diagonal scales each variate of view 1. The zeros make different variates uncorrelated.",
 )
-constraints_2 = lesson.assume(W2.T * S22 * W2, I, why="The same for view 2.")
+constraints_2 = lesson.choose("W2' S22 W2 = I", why="The same for view 2.")
 
 trace_is_cyclic = lesson.derive(
-    Trace(C.T * W), Trace(W * C.T), why="Both sides add up the products of matching entries of $C$ and $W$."
+    "tr(C' W) = tr(W C')", why="Both sides add up the products of matching entries of $C$ and $W$."
 )
 
-basis_vector = lesson.assume(
-    scalar(e_k.T * e_k), 1, why="$e_k$ is column $k$ of the identity matrix, so it has length 1."
-)
-column_1 = lesson.define(w1_k, W1 * e_k, why="Column $k$ of $W_1$.")
-column_2 = lesson.define(w2_k, W2 * e_k, why="Column $k$ of $W_2$.")
+basis_vector = lesson.choose("e_k' e_k = 1", why="Let $e_k$ be column $k$ of the identity matrix.")
+column_1 = lesson.define("w1k = W1 e_k", why="Column $k$ of $W_1$.")
+column_2 = lesson.define("w2k = W2 e_k", why="Column $k$ of $W_2$.")
 column_1_is_scaled = lesson.derive(
-    scalar(w1_k.T * S11 * w1_k), 1,
-    by=e_k.T * constraints_1 * e_k + basis_vector,
+    "w1k' S11 w1k = 1", using=[constraints_1, basis_vector],
     why="Multiply the constraint by $e_k^T$ and $e_k$, which picks out its diagonal entry $k$.",
 )
 column_2_is_scaled = lesson.derive(
-    scalar(w2_k.T * S22 * w2_k), 1, by=e_k.T * constraints_2 * e_k + basis_vector, why="The same for view 2."
+    "w2k' S22 w2k = 1", using=[constraints_2, basis_vector], why="The same for view 2."
 )
 column_correlation = lesson.derive(
-    ratio(w1_k, w2_k), scalar(w1_k.T * S12 * w2_k),
+    "w1k' S12 w2k / √((w1k' S11 w1k)(w2k' S22 w2k)) = w1k' S12 w2k",
     using=[column_1_is_scaled, column_2_is_scaled],
     why="The left side is the correlation of pair $k$, and its denominator is 1.",
 )
 trace_is_sum_of_correlations = lesson.derive(
-    Trace(W1.T * S12 * W2), BasisSum(scalar(w1_k.T * S12 * w2_k), e_k),
+    "tr(W1' S12 W2) = ∑_{e_k} w1k' S12 w2k",
     why="Term $k$ is diagonal entry $k$ of the matrix, and the trace adds up the diagonal.",
 )
 many_pairs_problem = lesson.state(
-    f"Maximise ${tex(trace_is_sum_of_correlations.lhs)}$ "
+    r"Maximise $\operatorname{tr}(W_1^T S_{12} W_2)$ "
     f"subject to ${constraints_1.formula}$ and ${constraints_2.formula}$.",
     why="The goal of CCA for $d$ pairs. For $d = 1$ it is the problem we have solved.",
 )
@@ -56,42 +46,36 @@ many_pairs_problem = lesson.state(
 # The Lagrangian
 
 linear_trace_rule = lesson.derive(
-    Gradient(Trace(C.T * W), W), C, why="Each entry of $W$ appears once, times the same entry of $C$."
+    "∇_W tr(C' W) = C", why="Each entry of $W$ appears once, times the same entry of $C$."
 )
 quadratic_trace_rule = lesson.derive(
-    Gradient(Trace(Gamma * W.T * S * W), W), S * W * (Gamma + Gamma.T),
+    "∇_W tr(Γ W' S W) = S W (Γ + Γ')",
     why=r"$W$ appears twice. One appearance gives $SW\Gamma$, and the other $SW\Gamma^T$.",
 )
 only_symmetric_part_counts = lesson.derive(
-    Trace(Gamma * (I - W.T * S * W)), Trace(sp.MatMul(Gamma + Gamma.T, I - W.T * S * W)) / 2,
+    "tr(Γ (I - W' S W)) = ½ tr((Γ + Γ')(I - W' S W))",
     why=r"The bracket with $I$ is symmetric, so $\Gamma$ and $\Gamma^T$ give the same trace.",
 )
 
 many_pairs_lagrangian = lesson.define(
-    L_d,
-    in_order(
-        Trace(W1.T * S12 * W2), Trace(Lam1 * (I - W1.T * S11 * W1)), Trace(Lam2 * (I - W2.T * S22 * W2))
-    ),
+    "L_d = tr(W1' S12 W2) + tr(Λ1 (I - W1' S11 W1)) + tr(Λ2 (I - W2' S22 W2))",
     why=r"$\Lambda_1$ and $\Lambda_2$ are symmetric $d \times d$ matrices of multipliers.",
 )
 gradient_W1 = lesson.derive(
-    Gradient(L_d, W1), S12 * W2 - 2 * S11 * W1 * Lam1,
+    "∂L_d/∂W1 = S12 W2 - 2 S11 W1 Λ1",
     why=r"The linear rule with $C = S_{12} W_2$, then the quadratic rule with a symmetric $\Gamma$.",
 )
-gradient_W2 = lesson.derive(
-    Gradient(L_d, W2), S21 * W1 - 2 * S22 * W2 * Lam2, why="The same, with $C = S_{21} W_1$."
-)
+gradient_W2 = lesson.derive("∂L_d/∂W2 = S21 W1 - 2 S22 W2 Λ2", why="The same, with $C = S_{21} W_1$.")
 gradient_Lambda1 = lesson.derive(
-    Gradient(L_d, Lam1), I - W1.T * S11 * W1, why="Setting this to 0 gives back the whole first constraint."
+    "∂L_d/∂Λ1 = I - W1' S11 W1", why="Setting this to 0 gives back the whole first constraint."
 )
 gradient_Lambda2 = lesson.derive(
-    Gradient(L_d, Lam2), I - W2.T * S22 * W2, why="Setting this to 0 gives back the whole second one."
+    "∂L_d/∂Λ2 = I - W2' S22 W2", why="Setting this to 0 gives back the whole second one."
 )
 
-nudge = lesson.define(H, W1 * N / 2, why="A direction in which to move $W_1$, for any symmetric $N$.")
+nudge = lesson.define("H = ½ W1 N", why="A direction in which to move $W_1$, for any symmetric $N$.")
 constraints_are_regular = lesson.derive(
-    H.T * S11 * W1 + W1.T * S11 * H, N,
-    by=N / 2 * constraints_1 + constraints_1 * (N / 2),
+    "H' S11 W1 + W1' S11 H = N", using=[constraints_1],
     why="The left side is the rate at which $W_1^T S_{11} W_1$ changes as $W_1$ moves along $H$.",
 )
 best_pairs_are_stationary = lesson.cite(
@@ -106,46 +90,48 @@ best_pairs_are_stationary = lesson.cite(
 
 # At a stationary point
 
-stationary_W1 = lesson.assume(
-    S12 * W2, 2 * S11 * W1 * Lam1, why="We stand at a stationary point: the gradient by $W_1$ is 0."
+zero_gradient_W1 = lesson.take("∂L_d/∂W1 = 0", source=best_pairs_are_stationary, why="We stand there.")
+zero_gradient_W2 = lesson.take("∂L_d/∂W2 = 0", source=best_pairs_are_stationary, why="The same for view 2.")
+stationary_W1 = lesson.derive(
+    "S12 W2 = 2 S11 W1 Λ1", using=[gradient_W1, zero_gradient_W1],
+    why="Set the gradient to 0, and move its negative term across.",
 )
-stationary_W2 = lesson.assume(S21 * W1, 2 * S22 * W2 * Lam2, why="So is the gradient by $W_2$.")
+stationary_W2 = lesson.derive(
+    "S21 W1 = 2 S22 W2 Λ2", using=[gradient_W2, zero_gradient_W2], why="The same for view 2."
+)
 cross_is_2_Lambda1 = lesson.derive(
-    W1.T * S12 * W2, 2 * Lam1,
-    by=W1.T * stationary_W1 + constraints_1 * (2 * Lam1),
+    "W1' S12 W2 = 2 Λ1", using=[stationary_W1, constraints_1],
     why="Multiply the first condition by $W_1^T$ on the left, then use the constraint.",
 )
 cross_is_2_Lambda2 = lesson.derive(
-    W2.T * S21 * W1, 2 * Lam2,
-    by=W2.T * stationary_W2 + constraints_2 * (2 * Lam2),
+    "W2' S21 W1 = 2 Λ2", using=[stationary_W2, constraints_2],
     why="Multiply the second condition by $W_2^T$ on the left, then use the constraint.",
 )
 multipliers_are_transposes = lesson.derive(
-    sp.Transpose(Lam1), Lam2,
-    by=(cross_is_2_Lambda2 - cross_is_2_Lambda1.T) * 0.5,
+    "Λ1' = Λ2", using=[cross_is_2_Lambda1, cross_is_2_Lambda2],
     why="The two left sides are transposes of each other.",
 )
 matrix_multipliers_agree = lesson.derive(
-    Lam2, Lam1, by=-multipliers_are_transposes, why=r"$\Lambda_1$ is symmetric."
+    "Λ2 = Λ1", using=[multipliers_are_transposes], why=r"$\Lambda_1$ is symmetric."
 )
-common_matrix_multiplier = lesson.define(Lam, Lam1, why="One name will do for both.")
+common_matrix_multiplier = lesson.define("Λ = Λ1", why="One name will do for both.")
 
 # Rotation
 
-rotation = lesson.assume(Q.T * Q, I, why=r"Let $Q$ be $d \times d$, with orthonormal columns.")
-rotation_rows = lesson.assume(Q * Q.T, I, why="As $Q$ is square, $Q^T$ is its inverse on either side.")
-rotated_1 = lesson.define(V1, W1 * Q, why="Mix the columns of $W_1$.")
-rotated_2 = lesson.define(V2, W2 * Q, why="Mix the columns of $W_2$ in the same way.")
+rotation = lesson.choose("Q' Q = I", why=r"Let $Q$ be $d \times d$, with orthonormal columns.")
+rotation_rows = lesson.derive(
+    "Q Q' = I", using=[rotation], why="As $Q$ is square, $Q^T$ is its inverse on either side."
+)
+rotated_1 = lesson.define("V1 = W1 Q", why="Mix the columns of $W_1$.")
+rotated_2 = lesson.define("V2 = W2 Q", why="Mix the columns of $W_2$ in the same way.")
 rotated_1_is_feasible = lesson.derive(
-    V1.T * S11 * V1, I,
-    by=Q.T * constraints_1 * Q + rotation,
+    "V1' S11 V1 = I", using=[constraints_1, rotation],
     why="Multiply the constraint by $Q^T$ on the left and $Q$ on the right.",
 )
 rotated_2_is_feasible = lesson.derive(
-    V2.T * S22 * V2, I, by=Q.T * constraints_2 * Q + rotation, why="The same for view 2."
+    "V2' S22 V2 = I", using=[constraints_2, rotation], why="The same for view 2."
 )
 rotation_keeps_trace = lesson.derive(
-    Trace(V1.T * S12 * V2), Trace(W1.T * S12 * W2),
-    by=(W1.T * S12 * W2 * rotation_rows).trace(),
+    "tr(V1' S12 V2) = tr(W1' S12 W2)", using=[rotation_rows],
     why="Inside the trace, move $Q^T$ from the front to the back, where it meets $Q$.",
 )

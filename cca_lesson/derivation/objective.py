@@ -1,74 +1,62 @@
 """Lesson 03: from a ratio to a problem with constraints."""
 
-import sympy as sp
-
 from cca_lesson.derivation.correlation import (
     correlation_in_matrices, spread_1, spread_2, variance_1_in_matrices,
 )
 from cca_lesson.derivation.examples import theory
-from cca_lesson.derivation.forms import in_order, ratio, sandwich
-from cca_lesson.derivation.symbols import S11, S12, S22, c1, c2, h1, h2, n, r, var1, w1, w1_hat, w2, w2_hat
-from cca_lesson.proof import Chapter, scalar, tex
+from cca_lesson.proof import Chapter
 
 lesson = Chapter(theory, 3, globals())
 
 ratio_problem = lesson.state(
-    rf"Maximise $\displaystyle {tex(ratio(w1, w2))}$ over $w_1$ and $w_2$.",
+    rf"Maximise $\displaystyle {correlation_in_matrices.formula}$ over $w_1$ and $w_2$.",
     why="The goal of CCA for one pair, $d = 1$.",
 )
 
 # Scale
 
-positive_factor_1 = lesson.assume_positive(c1, why="Stretch $w_1$ by any positive factor.")
-positive_factor_2 = lesson.assume_positive(c2, why="Stretch $w_2$ by another.")
+positive_factor_1 = lesson.choose("c1 > 0", why="Stretch $w_1$ by any positive factor.")
+positive_factor_2 = lesson.choose("c2 > 0", why="Stretch $w_2$ by another.")
 scale_is_ignored = lesson.derive(
-    ratio(c1 * w1, c2 * w2), ratio(w1, w2),
+    "(c1 w1)' S12 (c2 w2) / √(((c1 w1)' S11 (c1 w1)) ((c2 w2)' S22 (c2 w2)))"
+    " = w1' S12 w2 / √((w1' S11 w1)(w2' S22 w2))",
     using=[positive_factor_1, positive_factor_2, spread_1, spread_2],
     why=r"The numerator gains $c_1 c_2$, and the denominator gains $\sqrt{c_1^2 c_2^2} = c_1 c_2$.",
 )
 
-rescaled_1 = lesson.define(w1_hat, w1 / sp.sqrt(scalar(w1.T * S11 * w1)), why="One choice of $c_1$.")
+rescaled_1 = lesson.define("ŵ1 = w1 / √(w1' S11 w1)", why="One choice of $c_1$.")
 rescaled_1_is_unit = lesson.derive(
-    scalar(w1_hat.T * S11 * w1_hat), 1, using=[spread_1], why="The factor appears twice, so its root goes."
+    "ŵ1' S11 ŵ1 = 1", using=[spread_1], why="The factor appears twice, so its root goes."
 )
-rescaled_2 = lesson.define(w2_hat, w2 / sp.sqrt(scalar(w2.T * S22 * w2)), why="One choice of $c_2$.")
-rescaled_2_is_unit = lesson.derive(
-    scalar(w2_hat.T * S22 * w2_hat), 1, using=[spread_2], why="The same for view 2."
-)
+rescaled_2 = lesson.define("ŵ2 = w2 / √(w2' S22 w2)", why="One choice of $c_2$.")
+rescaled_2_is_unit = lesson.derive("ŵ2' S22 ŵ2 = 1", using=[spread_2], why="The same for view 2.")
 
 # The constraints
 
-constraint_1 = lesson.assume(
-    scalar(w1.T * S11 * w1), 1, why="Any direction can be scaled to meet this, so we lose nothing by it."
+constraint_1 = lesson.choose(
+    "w1' S11 w1 = 1", why="Any direction can be scaled to meet this, so we lose nothing by it."
 )
-constraint_2 = lesson.assume(scalar(w2.T * S22 * w2), 1, why="The same for view 2.")
+constraint_2 = lesson.choose("w2' S22 w2 = 1", why="The same for view 2.")
 constraint_fixes_variance = lesson.derive(
-    var1, 1 / (n - 1),
-    using=[variance_1_in_matrices, constraint_1],
+    "var1 = 1 / (n - 1)", using=[variance_1_in_matrices, constraint_1],
     why="The constraint fixes the variance of the projection, though not at 1.",
 )
 objective_is_correlation = lesson.derive(
-    r, scalar(w1.T * S12 * w2),
-    using=[correlation_in_matrices, constraint_1, constraint_2],
+    "r = w1' S12 w2", using=[correlation_in_matrices, constraint_1, constraint_2],
     why="Under the constraints the denominator is 1.",
 )
 one_pair_problem = lesson.state(
-    f"Maximise ${tex(objective_is_correlation.rhs)}$ "
-    f"subject to ${constraint_1.formula}$ and ${constraint_2.formula}$.",
+    f"Maximise $w_1^T S_{{12}} w_2$ subject to ${constraint_1.formula}$ and ${constraint_2.formula}$.",
     why="It has the same best directions, and the same best value, as the ratio.",
 )
 joint_sign_is_free = lesson.derive(
-    scalar(sandwich(-w1, S12, -w2)), scalar(w1.T * S12 * w2),
-    why="The two signs cancel. They cancel in each constraint too.",
+    "(-w1)' S12 (-w2) = w1' S12 w2", why="The two signs cancel. They cancel in each constraint too."
 )
 
 # What kind of problem it is
 
 curvature = lesson.derive(
-    in_order(
-        scalar(sandwich(in_order(w1, h1), S12, in_order(w2, h2))), scalar(sandwich(w1 - h1, S12, w2 - h2))
-    ),
-    in_order(2 * scalar(w1.T * S12 * w2), 2 * scalar(h1.T * S12 * h2)),
+    "(w1 + h1)' S12 (w2 + h2) + (w1 - h1)' S12 (w2 - h2) = 2 w1' S12 w2 + 2 h1' S12 h2",
     why="Multiply out. The terms with exactly one $h$ cancel.",
 )
 not_convex = lesson.cite(
@@ -80,8 +68,8 @@ not_convex = lesson.cite(
     cites="the definition of convexity",
 )
 
-invertible_1 = lesson.assume_invertible(S11, why="No variable of view 1 is a weighted sum of the others.")
-invertible_2 = lesson.assume_invertible(S22, why="The same for view 2.")
+invertible_1 = lesson.suppose("S11 invertible", why="No variable of view 1 is a weighted sum of the others.")
+invertible_2 = lesson.suppose("S22 invertible", why="The same for view 2.")
 maximum_exists = lesson.cite(
     "Some feasible pair $(w_1, w_2)$ attains the maximum.",
     using=[constraint_1, constraint_2, invertible_1, invertible_2],

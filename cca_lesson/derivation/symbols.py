@@ -2,10 +2,10 @@
 
 import sympy as sp
 
-from cca_lesson.proof import Letter, Random, Symmetric
+from cca_lesson.proof.notation import Identity, Letter, Ones, Random, Symmetric
 
 n, D, D1, D2, d = sp.symbols("n D D1 D2 d", integer=True, positive=True)
-I = sp.Identity(d)
+I = Identity(d)
 
 
 def _by_view(name: str, columns: sp.Expr | int) -> tuple[Letter, Letter]:
@@ -18,7 +18,7 @@ def _square(name: str) -> tuple[Letter, Letter]:
 
 # The data
 X1, X2 = _by_view("X#", n)
-ones = Letter(r"\mathbf{1}", n, 1)
+ones = Ones(r"\mathbf{1}", n, 1)
 S11, S22 = Symmetric("S11", D1, D1), Symmetric("S22", D2, D2)
 S12, S21 = Letter("S12", D1, D2), Letter("S21", D2, D1)
 M1, M2 = _square("M")
@@ -64,6 +64,13 @@ H = Letter("H", D1, d)
 V1, V2 = _by_view("V#", d)
 U1, U2 = _by_view("U#", d)
 z1, z2 = _by_view("z#", 1)
+
+# The bound on the trace
+A1, A2 = _by_view("A#", d)
+E1, E2 = _by_view("E#", d)
+P, K0, J = Letter("P", d, d), Letter("K0", D1, D2), Letter("J", D2, D2)
+t, epsilon1, epsilon2, epsilon3 = sp.symbols("t epsilon1:4", real=True)
+rho_sum = sp.Symbol(r"\rho_1 + \dots + \rho_d", real=True)
 
 # Geometry
 Z1, Z2 = _by_view("Z#", n)

@@ -119,7 +119,7 @@ def convex_problem() -> Trap:
         "The objective's second derivatives are 0, so the problem is convex.",
         "$X_1 = X_2 = (1, 1, -1, -1)$, where the objective is $4 w_1 w_2$.",
         (
-            Evidence("The second derivatives, by each two weights", sp.zeros(2), bends),
+            Evidence("The second derivatives, with respect to each two weights", sp.zeros(2), bends),
             Evidence("The constraint, halfway between the two best pairs", sp.S.One, scatter * midpoint**2),
         ),
         "The problem is not convex. A point where the slope is 0 is only a candidate for the maximum.",

@@ -1,7 +1,6 @@
 """Lesson 01: two views, and what CCA asks of them."""
 
 from cca_lesson.derivation.examples import theory
-from cca_lesson.derivation.symbols import W1, W2, X1, X2, Y1, Y2, ones
 from cca_lesson.proof import Chapter
 
 lesson = Chapter(theory, 1, globals())
@@ -13,12 +12,12 @@ two_views = lesson.state(
 )
 
 variates_1 = lesson.define(
-    Y1, W1.T * X1, why=r"Each column of $W_1$, which is $D_1 \times d$, mixes view 1's variables into one."
+    "Y1 = W1' X1", why=r"Each column of $W_1$, which is $D_1 \times d$, mixes view 1's variables into one."
 )
-variates_2 = lesson.define(Y2, W2.T * X2, why=r"Likewise for view 2, where $W_2$ is $D_2 \times d$.")
+variates_2 = lesson.define("Y2 = W2' X2", why=r"Likewise for view 2, where $W_2$ is $D_2 \times d$.")
 
-centred_1 = lesson.assume(X1 * ones, 0, why="View 1 is centred: each of its rows adds up to 0.")
-centred_2 = lesson.assume(X2 * ones, 0, why="View 2 is centred too.")
+centred_1 = lesson.suppose("X1 𝟙 = 0", why="View 1 is centred: each of its rows adds up to 0.")
+centred_2 = lesson.suppose("X2 𝟙 = 0", why="View 2 is centred too.")
 
 goal = lesson.state(
     r"For a given $d \le \min(D_1, D_2)$, choose $W_1$ and $W_2$ so that each row of $Y_1$ "

@@ -1,14 +1,17 @@
 """Checks matrix algebra, for all dimensions at once. It knows nothing of CCA.
 
-A claim is first tried on exact examples, which can refute it. Then it is expanded to a normal form,
-which can prove it. SymPy holds the expressions, but its `simplify`, `diff` and `ask` never see a
-matrix symbol: they give wrong answers on some of them.
+A claim is first tried on examples, which can refute it. Then a search looks for a proof, and `kernel` checks
+it. Only the kernel can say "proved". SymPy's `simplify`, `diff` and `ask` never see a matrix symbol: they
+give wrong answers on some of them.
 """
 
+from cca_lesson.proof import magic
+from cca_lesson.proof.blackboard import board
 from cca_lesson.proof.chapter import Chapter
-from cca_lesson.proof.notation import BasisSum, E, Gradient, Letter, Random, Symmetric, scalar, tex
+from cca_lesson.proof.notation import BasisSum, E, Gradient, Letter, Random, Symmetric, scalar
 from cca_lesson.proof.step import Step
 from cca_lesson.proof.theory import Theory
+from cca_lesson.proof.typeset import tex
 from cca_lesson.proof.verdict import Verdict
 
 __all__ = [
@@ -22,6 +25,9 @@ __all__ = [
     "Symmetric",
     "Theory",
     "Verdict",
+    "board",
     "scalar",
     "tex",
 ]
+
+magic.register()

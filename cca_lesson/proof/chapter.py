@@ -5,15 +5,21 @@ from typing import Any
 
 import sympy as sp
 
-from cca_lesson.proof.claim import read_side
+from cca_lesson.proof.bridge import claim_of, read_side, to_tree
 from cca_lesson.proof.combination import Combination, Equation
+from cca_lesson.proof.kernel.tree import Claim, Misfit, check_shapes
+from cca_lesson.proof.reading import fit, read
 from cca_lesson.proof.step import Kind, Step
 from cca_lesson.proof.theory import Theory
+from cca_lesson.proof.typeset import explain
 from cca_lesson.proof.verdict import Strength
 
 
 class Chapter:
-    """A run of steps, numbered "4.1", "4.2", …. `namespace` is the ``globals()`` that gives them names."""
+    """A run of steps, numbered "4.1", "4.2", …. `namespace` is the ``globals()`` that gives them names.
+
+    A statement is one text in the board's notation, or its two sides in SymPy.
+    """
 
     def __init__(self, theory: Theory, number: int, namespace: Mapping[str, object]) -> None:
         self.theory = theory
@@ -21,46 +27,80 @@ class Chapter:
         self.steps: list[Step] = []
         self._namespace = namespace
 
-    def define(self, symbol: sp.Expr, meaning: sp.Expr, *, why: str) -> Step:
+    def define(self, symbol: sp.Expr | str, meaning: object = None, *, why: str) -> Step:
         """An abbreviation. The checker writes it out wherever it appears."""
-        self.theory.define(symbol, meaning)
-        return self._add("definition", why, lhs=symbol, rhs=meaning)
+        parts = self._statement(symbol, meaning)
+        left, _, right = parts["claims"][0]
+        self.theory.define(left.value if isinstance(symbol, str) else symbol, right)
+        return self._add("definition", why, **parts)
 
     def state(self, words: str, *, why: str) -> Step:
         """A definition in words, such as the statement of a problem."""
         return self._add("definition", why, words=words)
 
-    def assume(self, lhs: object, rhs: object, *, why: str, scope: Strength = "all dimensions") -> Step:
-        """An equation that is taken as given. It binds only the steps that name it."""
-        return self._add("assumption", why, lhs=read_side(lhs), rhs=read_side(rhs), scope=scope)
+    def assume(
+        self, lhs: object, rhs: object = None, *, why: str, scope: Strength = "all dimensions"
+    ) -> Step:
+        """A statement that is taken as given. It binds only the steps that name it."""
+        return self._add("assumption", why, scope=scope, **self._statement(lhs, rhs))
+
+    def suppose(self, statement: str, *, why: str) -> Step:
+        """An assumption about the problem. Some data may fail it."""
+        return self._add("assumption", why, role="supposed", **self._statement(statement))
+
+    def choose(self, statement: str, *, why: str, scope: Strength = "all dimensions") -> Step:
+        """An assumption that we are free to arrange, or that picks the case to look at."""
+        return self._add("assumption", why, role="chosen", scope=scope, **self._statement(statement))
+
+    def take(self, statement: str, *, source: Step, why: str) -> Step:
+        """What a cited theorem provides."""
+        return self._add("assumption", why, role="provided", source=source, **self._statement(statement))
 
     def assume_positive(self, quantity: sp.Expr, *, why: str) -> Step:
         """Allow division by a number, and its square root."""
-        return self._add("assumption", why, positive=quantity)
+        return self._add("assumption", why, claims=(Claim.about(to_tree(read_side(quantity)), ">"),))
 
-    def assume_invertible(self, matrix: sp.MatrixSymbol, *, why: str) -> Step:
+    def assume_invertible(self, matrix: sp.MatrixExpr, *, why: str) -> Step:
         """Allow the inverse of a matrix."""
-        return self._add("assumption", why, invertible=matrix)
+        return self._add("assumption", why, claims=(Claim.about(to_tree(read_side(matrix)), "invertible"),))
 
     def derive(
-        self, lhs: object, rhs: object, *, why: str, by: Equation | None = None, using: Sequence[Step] = ()
+        self,
+        lhs: object,
+        rhs: object = None,
+        *,
+        why: str,
+        by: Equation | Sequence[Step] | None = None,
+        using: Sequence[Step] = (),
     ) -> Step:
-        """An identity. It is proved when lhs − rhs, less the combination `by`, expands to zero.
+        """An identity or an inequality, for the checker to prove from the steps in `using`.
 
-        `using` lists assumptions that allow an inverse or a division, and equations to substitute:
-        those whose left side is a symbol or a `scalar` product.
+        It finds the proof itself. `by` may add a hint, such as ``w.T * first + 2 * second``.
         """
-        combination = Combination(() if by is None else by.terms)
-        return self._add(
-            "identity", why, lhs=read_side(lhs), rhs=read_side(rhs), by=combination, using=tuple(using)
-        )
+        hint, using = (by.terms, using) if isinstance(by, Equation) else ((), [*(by or ()), *using])
+        parts = self._statement(lhs, rhs)
+        kind: Kind = "identity" if [claim.relation for claim in parts["claims"]] == ["="] else "theorem"
+        return self._add(kind, why, by=Combination(hint), using=tuple(using), **parts)
 
     def cite(self, words: str, *, cites: str, why: str, using: Sequence[Step] = ()) -> Step:
         """A theorem that the checker can't prove. No identity can rest on it."""
         return self._add("theorem", why, words=words, cites=cites, using=tuple(using))
 
+    def _statement(self, lhs: object, rhs: object = None) -> dict[str, Any]:
+        if isinstance(lhs, str) and rhs is None:
+            return {"claims": tuple(map(fit, read(lhs, self.theory.names, self.theory.meanings)))}
+        sides = read_side(lhs), read_side(rhs)
+        return {"claims": (claim_of(*sides),), "written": sides}
+
     def _add(self, kind: Kind, why: str, **parts: Any) -> Step:
         number = f"{self.number}.{len(self.steps) + 1}"
         step = Step(kind=kind, number=number, why=why, theory=self.theory, namespace=self._namespace, **parts)
+        if not all(isinstance(premise, Step) for premise in step.premises):
+            raise TypeError("`using` and `by` take steps, as `assume` and `derive` return them.")
+        try:
+            for claim in step.claims if kind == "assumption" else ():
+                check_shapes(claim)
+        except Misfit as misfit:
+            raise ValueError(f"The shapes in this assumption don't fit. {explain(misfit)}") from None
         self.steps.append(step)
         return step

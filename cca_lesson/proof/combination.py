@@ -1,41 +1,22 @@
-"""Earlier equations, multiplied, transposed and added as a teacher would do at the blackboard."""
+"""Earlier equations, multiplied, transposed and added by hand. The search starts from such a hint."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-import sympy as sp
-
-from cca_lesson.proof.algebra import NUMBER, Algebra, Polynomial
-from cca_lesson.proof.claim import read_side
-
-Move = tuple[Literal["left", "right", "transpose", "trace"], Any]
+from cca_lesson.proof.bridge import read_side, to_tree
+from cca_lesson.proof.kernel.rules import Move
+from cca_lesson.proof.kernel.tree import power
 
 
 class Term(NamedTuple):
-    """One equation, and what is done to both its sides, in order."""
+    """One equation, and what is done to both its sides, in order. Each factor is a tree."""
 
     equation: Any
     moves: tuple[Move, ...] = ()
 
-    def expand(self, algebra: Algebra, residual: Polynomial) -> Polynomial:
-        # The moves are made on the normal form. SymPy would cancel x/x without asking whether x is 0.
-        for move, operand in self.moves:
-            if move in ("transpose", "trace"):
-                residual = residual.T if move == "transpose" else algebra.trace(residual)
-                continue
-            factor = algebra.expand(operand)
-            if factor.shape == NUMBER:
-                residual = residual.scaled(factor.number)
-            elif residual.shape == NUMBER:
-                residual = factor.scaled(residual.number)
-            else:
-                residual = algebra.multiply(*((factor, residual) if move == "left" else (residual, factor)))
-        return residual
-
 
 class Equation:
-    """The arithmetic of equations: ``w.T * first - second.T``, or ``first.trace()``."""
+    """The arithmetic of equations: ``w.T * first - second.T / 2``, or ``first.trace()``."""
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -45,10 +26,13 @@ class Equation:
         return Combination(tuple(Term(term.equation, (*term.moves, move)) for term in self.terms))
 
     def __rmul__(self, factor: Any) -> "Combination":
-        return self._then(("left", read_side(factor)))
+        return self._then(("left", to_tree(read_side(factor))))
 
     def __mul__(self, factor: Any) -> "Combination":
-        return self._then(("right", read_side(factor)))
+        return self._then(("right", to_tree(read_side(factor))))
+
+    def __truediv__(self, divisor: Any) -> "Combination":
+        return self._then(("right", power(to_tree(read_side(divisor)), -1)))
 
     def __neg__(self) -> "Combination":
         return -1 * self
@@ -76,10 +60,3 @@ class Combination(Equation):
     @property
     def terms(self) -> tuple[Term, ...]:
         return self.parts
-
-    def accounts_for(
-        self, claim: Polynomial, algebra: Algebra, residual_of: Callable[[Any], Polynomial]
-    ) -> bool:
-        """Whether the claim's residual is exactly this combination of its equations' residuals."""
-        expanded = (term.expand(algebra, residual_of(term.equation)) for term in self.terms)
-        return sum(expanded, claim.scaled(sp.S.NegativeOne)).is_zero()

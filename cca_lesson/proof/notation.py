@@ -1,39 +1,157 @@
-"""The symbols and operators that claims are written in, and how they print."""
+"""The SymPy symbols and operators that a claim may be written in.
 
+SymPy simplifies while Python builds an expression. It cancels ``A.I * A`` whether or not A has an inverse,
+and ``x + y - y`` whatever the shapes. Expressions made from a `Letter` keep these for the checker to see.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
-from sympy.printing.precedence import PRECEDENCE
+
+from cca_lesson.proof.kernel.tree import NUMBER, Random
+
+__all__ = ["BasisSum", "E", "Gradient", "Identity", "Letter", "Ones", "Random", "Symmetric", "scalar"]
 
 
-class Letter(sp.MatrixSymbol):
-    """A matrix symbol whose inverse stays in sight.
+def _operator(build: Callable[[Any, Any], sp.Expr]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """An operator and its reflection."""
 
-    SymPy cancels ``A.I * A`` whether or not A has an inverse. Here that is left to the checker,
-    which first looks for the assumption that allows it.
-    """
+    def apply(left: Any, right: Any) -> Any:
+        try:
+            operands = [sp.sympify(x, strict=True) for x in (left, right)]
+        except sp.SympifyError:
+            return NotImplemented
+        return build(*operands)
+
+    return apply, lambda right, left: apply(left, right)
+
+
+def _sum(left: sp.Expr, right: sp.Expr) -> sp.Expr:
+    if left.is_Matrix and right.is_Matrix:
+        return _simplified(sp.MatAdd(left, right))
+    matrix, other = (left, right) if left.is_Matrix else (right, left)
+    if matrix.shape != NUMBER and other != 0:
+        raise TypeError(f"{matrix} is a matrix, so a number can't be added to it. Multiply the number by I.")
+    return scalar(matrix) + other if matrix.shape == NUMBER else matrix
+
+
+def _product(left: sp.Expr, right: sp.Expr) -> sp.Expr:
+    return _simplified(sp.MatMul(left, right))
+
+
+def _quotient(top: sp.Expr, bottom: sp.Expr) -> sp.Expr:
+    return top * (scalar(bottom) if getattr(bottom, "shape", None) == NUMBER else bottom) ** -1
+
+
+class Careful:
+    """Arithmetic that lets SymPy simplify only where nothing is lost."""
+
+    _op_priority = 11.5  # Above SymPy's own matrices, so that these operators are the ones called.
+
+    __add__, __radd__ = _operator(_sum)
+    __sub__, __rsub__ = _operator(lambda left, right: _sum(left, -right))
+    __mul__, __rmul__ = __matmul__, __rmatmul__ = _operator(_product)
+    __truediv__, __rtruediv__ = _operator(_quotient)
+
+    def __neg__(self) -> sp.Expr:
+        return _product(sp.S.NegativeOne, self)
+
+    def __pow__(self, exponent: Any) -> sp.Expr:
+        exponent = sp.sympify(exponent, strict=True)
+        if exponent.is_Integer and exponent < 0:
+            return self.inv() ** -exponent
+        return _simplified(sp.MatPow(self, exponent)) if exponent.is_Integer else MatPow(self, exponent)
 
     def inv(self) -> "FormalInverse":
         return FormalInverse(self)
 
-    I = property(inv)
+    def transpose(self) -> sp.Expr:
+        return _simplified(sp.Transpose(self))
 
-    def __pow__(self, exponent: Any) -> sp.MatrixExpr:
-        if sp.sympify(exponent, strict=True).is_negative:
-            return self.inv() ** -exponent
-        return super().__pow__(exponent)
+    inverse = inv
+    I, T = property(inv), property(transpose)
+
+
+class _StandIn(Careful):
+    """One of SymPy's classes with careful arithmetic. It has the same name, and equals the original."""
+
+    def __eq__(self, other: Any) -> bool:
+        return type(other).__name__ == type(self).__name__ and other.args == self.args  # type: ignore[attr-defined]
+
+    __hash__ = sp.Basic.__hash__
+
+
+class MatAdd(_StandIn, sp.MatAdd): ...
+
+
+class MatMul(_StandIn, sp.MatMul): ...
+
+
+class MatPow(_StandIn, sp.MatPow): ...
+
+
+class Transpose(_StandIn, sp.Transpose): ...
+
+
+class Identity(_StandIn, sp.Identity): ...
+
+
+class ZeroMatrix(_StandIn, sp.ZeroMatrix): ...
+
+
+_STAND_INS = {kind.__name__: kind for kind in _StandIn.__subclasses__()}
+
+
+def _simplified(written: sp.Expr) -> sp.Expr:
+    """SymPy's form of an expression, unless that hides a misfit, an inverse, a divisor or a root."""
+    risks = set(filter(_may_not_exist, sp.preorder_traversal(written)))
+    if not any(map(_is_misfit, sp.preorder_traversal(written))):
+        simple = written.doit()
+        if risks <= set(sp.preorder_traversal(simple)):
+            written = simple
+    kind = _STAND_INS.get(type(written).__name__)
+    return written if kind is None else sp.Basic.__new__(kind, *written.args)
+
+
+def _may_not_exist(part: sp.Basic) -> bool:
+    if isinstance(part, sp.Pow | sp.MatPow):
+        return not part.is_number and not (part.exp.is_Integer and part.exp >= 0)
+    return isinstance(part, FormalInverse)
+
+
+def _is_misfit(part: sp.Basic) -> bool:
+    shapes = [arg.shape for arg in part.args if getattr(arg, "is_Matrix", False)]
+    if isinstance(part, sp.MatMul):
+        return any(left[1] != right[0] for left, right in pairwise(shapes))
+    if isinstance(part, sp.MatPow | sp.Trace):
+        shapes.append(shapes[0][::-1])
+    return isinstance(part, sp.MatAdd | sp.MatPow | sp.Trace) and len(set(shapes)) > 1
+
+
+class Letter(Careful, sp.MatrixSymbol):
+    """A matrix with a name and a shape."""
 
 
 class Symmetric(Letter):
     """A square matrix symbol that is its own transpose."""
 
+    symmetric = True
+
     def _eval_transpose(self) -> "Symmetric":
         return self
 
 
-class FormalInverse(sp.MatrixExpr):
-    """The inverse of a `Letter`, which may not exist."""
+class Ones(Letter):
+    """A column whose entries are all 1."""
+
+    all_ones = True
+
+
+class FormalInverse(Careful, sp.MatrixExpr):
+    """An inverse that may not exist."""
 
     @property
     def shape(self) -> tuple[sp.Expr, sp.Expr]:
@@ -41,16 +159,17 @@ class FormalInverse(sp.MatrixExpr):
 
     def doit(self, **hints: Any) -> sp.MatrixExpr:
         matrix = self.args[0].doit(**hints)
-        return FormalInverse(matrix) if isinstance(matrix, Letter) else matrix.inv()
+        return matrix.inv() if isinstance(matrix, sp.MatrixBase) else FormalInverse(matrix)
 
     def _eval_transpose(self) -> sp.MatrixExpr:
         return self if isinstance(self.args[0], Symmetric) else sp.Transpose(self)
 
     def _latex(self, printer: LatexPrinter) -> str:
-        return printer._print(self.args[0]) + "^{-1}"
+        return printer._print(sp.MatPow(self.args[0], -1))
 
     def _sympystr(self, printer: Any) -> str:
-        return printer._print(self.args[0]) + ".I"
+        inside = printer._print(self.args[0])
+        return f"{inside}.I" if isinstance(self.args[0], Letter) else f"({inside}).I"
 
 
 class Scalar(sp.Expr):
@@ -80,10 +199,6 @@ def scalar(product: sp.MatrixExpr | sp.MatrixBase) -> sp.Expr:
     return product[0, 0] if isinstance(product, sp.MatrixBase) else Scalar(product)
 
 
-class Random(sp.Symbol):
-    """A random variable. It may appear only inside `E`."""
-
-
 class E(sp.Function):
     """The expectation of an expression in `Random` variables."""
 
@@ -93,7 +208,7 @@ class E(sp.Function):
         return rf"E\left[{printer._print(self.args[0])}\right]" + (f"^{{{exp}}}" if exp else "")
 
 
-class Gradient(sp.MatrixExpr):
+class Gradient(Careful, sp.MatrixExpr):
     """``Gradient(f, W)``: the partial derivatives of the number f, laid out in the shape of W."""
 
     @property
@@ -115,56 +230,3 @@ class BasisSum(sp.Expr):
     def _latex(self, printer: LatexPrinter) -> str:
         term, vector = self.args
         return rf"\sum_{{k=1}}^{{{printer._print(vector.rows)}}} {printer._print(term)}"
-
-
-def _is_negative(term: sp.Expr) -> bool:
-    if isinstance(term, sp.Mul):
-        return _is_negative(term.args[0])
-    return bool(term.is_number and term.is_negative)
-
-
-class _Blackboard(LatexPrinter):
-    """Prints as one writes by hand: terms in the order given, but with the minus signs last."""
-
-    def _print_Add(self, expr: sp.Add, order: Any = None) -> str:
-        signed = [(_is_negative(term), term) for term in sorted(expr.args, key=_is_negative)]
-        text = " ".join(f"- {self._print(-t)}" if minus else f"+ {self._print(t)}" for minus, t in signed)
-        return text.removeprefix("+ ")
-
-    def _print_MatMul(self, expr: sp.MatMul) -> str:
-        first, *rest = expr.args
-        if first.is_Rational and first > 0:
-            return f"{self._print(first)} {self._print(sp.MatMul(*rest))}"
-        return super()._print_MatMul(expr)
-
-    def _print_Mul(self, expr: sp.Mul) -> str:
-        if all(isinstance(factor, Scalar) for factor in expr.args):
-            return " ".join(rf"\left({self._print(factor)}\right)" for factor in expr.args)
-        return super()._print_Mul(expr)
-
-    def _print_Identity(self, expr: sp.Identity) -> str:
-        return "I"
-
-    def _print_Pow(self, expr: sp.Pow) -> str:
-        if isinstance(expr.base, Scalar) and expr.exp.is_Integer and expr.exp > 0:
-            return rf"\left({self._print(expr.base)}\right)^{{{expr.exp}}}"
-        return super()._print_Pow(expr)
-
-    def parenthesize(self, item: sp.Basic, level: int, is_neg: bool = False, strict: bool = False) -> str:
-        if isinstance(item, FormalInverse):
-            text = self._print(item)
-            return rf"\left({text}\right)" if level >= PRECEDENCE["Pow"] else text
-        return super().parenthesize(item, level, is_neg, strict)
-
-    def _needs_mul_brackets(self, expr: sp.Expr, first: bool = False, last: bool = False) -> bool:
-        inside = expr.args[0] if isinstance(expr, Scalar) else expr
-        return super()._needs_mul_brackets(inside, first, last)
-
-    def _print_Transpose(self, expr: sp.Transpose) -> str:
-        text = self._print(expr.arg)
-        return f"{text}^{{T}}" if isinstance(expr.arg, sp.MatrixSymbol) else rf"\left({text}\right)^{{T}}"
-
-
-def tex(expression: sp.Basic) -> str:
-    """LaTeX for an expression."""
-    return _Blackboard().doprint(expression)

@@ -1,23 +1,28 @@
 """A step of an argument, and the judgement of claims from its premises."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import sympy as sp
 
-from cca_lesson.proof.algebra import Algebra, Polynomial, Unsupported
-from cca_lesson.proof.calculus import as_names, carry_out
-from cca_lesson.proof.claim import differ, read_side, refute, symbols_of
+from cca_lesson.proof.bridge import claim_of, read_side, to_sympy, to_tree
+from cca_lesson.proof.checking import check_sides, check_text, verdict_on
 from cca_lesson.proof.combination import Combination, Equation
-from cca_lesson.proof.example import Example, Undefined
-from cca_lesson.proof.notation import Scalar, tex
+from cca_lesson.proof.judge import Setting, fixes_a_size
+from cca_lesson.proof.kernel.tree import Claim
+from cca_lesson.proof.prover import Fact
+from cca_lesson.proof.reasons import listing
+from cca_lesson.proof.restating import restates
 from cca_lesson.proof.theory import Theory
-from cca_lesson.proof.verdict import STRENGTHS, Strength, Verdict
+from cca_lesson.proof.typeset import display, formula, inline, pieces
+from cca_lesson.proof.verdict import Strength, Verdict, weakest
 
 Kind = Literal["definition", "assumption", "identity", "theorem"]
+Role = Literal["supposed", "chosen", "provided"]
+T = TypeVar("T")
+SECONDS_A_STEP = 60  # A lesson must not fail on a slow machine. The count of rows limits the search anyway.
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,9 +32,9 @@ class Step(Equation):
     Attributes
     ----------
     kind
-        "definition", "assumption", "identity" (which the checker proves) or "theorem" (which it doesn't).
-    lhs, rhs
-        The two sides, or None where the statement is no equation.
+        "definition", "assumption", "identity", or "theorem": an inequality, or a statement in words.
+    role
+        What an assumption is: "supposed" of the problem, "chosen" by us, or "provided" by its `source`.
     number
         The label it is displayed with, such as "4.5". Unlike `name`, it may change.
     why
@@ -39,198 +44,153 @@ class Step(Equation):
     kind: Kind
     number: str
     why: str
-    lhs: sp.Expr | None = None
-    rhs: sp.Expr | None = None
+    claims: tuple[Claim, ...] = ()
+    written: tuple[sp.Expr, sp.Expr] | None = None  # The sides, if they were given in SymPy.
     words: str = ""  # The statement, where it is no formula.
-    cites: str = ""  # The outside results that a theorem rests on.
-    positive: sp.Expr | None = None
-    invertible: sp.MatrixSymbol | None = None
+    cites: str = ""  # The outside results that a statement in words rests on.
+    role: Role | None = None
+    source: "Step | None" = None
     by: Combination = field(default_factory=Combination)
     using: tuple["Step", ...] = ()
     scope: Strength = "all dimensions"
     theory: Theory
     namespace: Mapping[str, object]
+    _memory: dict[tuple[str, int], Any] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
         """The variable that the step is assigned to in its module."""
         return next((name for name, value in self.namespace.items() if value is self), "")
 
+    @cached_property
+    def lhs(self) -> sp.Expr | None:
+        """The left side in SymPy, or None where the statement is no equation."""
+        return self.written[0] if self.written else self._side("=", 0)
+
+    @cached_property
+    def rhs(self) -> sp.Expr | None:
+        return self.written[1] if self.written else self._side("=", 2)
+
+    @property
+    def positive(self) -> sp.Expr | None:
+        return self._side(">", 0)
+
+    @property
+    def invertible(self) -> sp.Expr | None:
+        return self._side("invertible", 0)
+
+    def _side(self, relation: str, index: Literal[0, 2]) -> sp.Expr | None:
+        return to_sympy(self.claims[0][index]) if [c.relation for c in self.claims] == [relation] else None
+
     @property
     def premises(self) -> tuple["Step", ...]:
         """The steps that this one uses directly."""
         return tuple(dict.fromkeys([*(term.equation for term in self.by.terms), *self.using]))
 
+    @cached_property
+    def ancestors(self) -> tuple["Step", ...]:
+        """Every step that this one rests on, and then the step itself."""
+        return tuple(dict.fromkeys([*(s for premise in self.premises for s in premise.ancestors), self]))
+
     @property
     def formula(self) -> str:
         """The statement in LaTeX, made from the objects that are checked. Empty if it is in words."""
-        if self.positive is not None:
-            return f"{tex(self.positive)} > 0"
-        if self.invertible is not None:
-            return rf"{tex(self.invertible)} \text{{ has an inverse}}"
-        return "" if self.lhs is None else f"{tex(self.lhs)} = {tex(self.rhs)}"
+        return formula(*self.claims) if self.claims else ""
+
+    @property
+    def summary(self) -> str:
+        """The number and the statement, for a line of text."""
+        return f"({self.number}) " + (inline(pieces(*self.claims)) if self.claims else self.words)
 
     def verify(self) -> Verdict:
         """Judge the step itself."""
-        if self.kind == "identity":
-            return self._judge(self.lhs, self.rhs, lambda lhs, rhs: self._strength)
-        if self.kind != "theorem":
-            return Verdict("given")
-        if all(step.kind == "theorem" or step._strength for step in self._ancestors):
-            return Verdict("cited", explanation=f"It rests on {self.cites}.")
-        return Verdict("unproved", explanation="One of its premises is not proved.")
+        return self._remember("verdict", self._verify)
 
-    def check(self, lhs: object, rhs: object) -> Verdict:
-        """Judge the claim lhs = rhs from this step's premises.
+    def check(self, lhs: object, rhs: object = None) -> Verdict:
+        """Judge a claim from this step and its premises. Give its sides in SymPy, or one line of text.
 
-        The claim is proved if it expands to nothing, or to a multiple of this step, of one of its
-        premises, or of their transposes. Any other claim is refuted on an example or left unproved.
         A 1×1 matrix counts as a number, and 0 as a zero matrix of any shape.
         """
-        return self._judge(read_side(lhs), read_side(rhs), self._search)
+        setting = self._remember(
+            "setting", lambda: Setting(self.theory.meanings, facts_of([self]), self.theory.cases)
+        )
+        if isinstance(lhs, str) and rhs is None:
+            return check_text(lhs, setting, self.theory.names)
+        return check_sides(read_side(lhs), read_side(rhs), setting)
 
     def is_restated_by(self, lhs: sp.Expr, rhs: sp.Expr, synonyms: Mapping[sp.Expr, sp.Expr]) -> bool:
-        """Whether lhs = rhs is this very equation, with its terms moved, scaled or transposed.
-
-        No premise is used, and no definition is written out but for the `synonyms`.
-        """
-        algebra = self._algebra_with(synonyms)
-        try:
-            theirs, ours = (
-                algebra.residual(*map(as_names, sides)) for sides in [(lhs, rhs), (self.lhs, self.rhs)]
-            )
-        except (Unsupported, sp.ShapeError):
-            return False
-        return theirs.is_multiple_of(ours)
-
-    @cached_property
-    def _ancestors(self) -> tuple["Step", ...]:
-        """Every step that this one rests on, and then the step itself."""
-        return tuple(dict.fromkeys([*(s for premise in self.premises for s in premise._ancestors), self]))
-
-    @cached_property
-    def _assumptions(self) -> tuple["Step", ...]:
-        return tuple(step for step in self._ancestors if step.kind == "assumption")
-
-    @cached_property
-    def _algebra(self) -> Algebra:
-        substituted = [s for step in self._ancestors if step.kind == "identity" for s in step.using]
-        values = {s.lhs: s.rhs for s in substituted if s._strength and s._can_substitute}
-        return self._algebra_with(self.theory.definitions | values)
-
-    def _algebra_with(self, values: Mapping[sp.Expr, sp.Expr]) -> Algebra:
-        return Algebra(
-            values,
-            invertible=[step.invertible for step in self._assumptions if step.invertible is not None],
-            positive=[step.positive for step in self._assumptions if step.positive is not None],
+        """Whether lhs = rhs is this very equation, with its terms moved, scaled or transposed."""
+        meanings = self.theory.meanings | {name: to_tree(meaning) for name, meaning in synonyms.items()}
+        nonzero = tuple(
+            fact.claim.gap for fact in facts_of([self]) if fact.claim.relation in ("invertible", ">")
         )
+        return restates(claim_of(lhs, rhs), self.claims[0], meanings, nonzero)
+
+    def _remember(self, what: str, work_out: Callable[[], T]) -> T:
+        key = what, len(self.theory.meanings)  # A later definition changes what the symbols mean.
+        if key not in self._memory:
+            self._memory[key] = work_out()
+        return self._memory[key]
 
     @property
-    def _can_substitute(self) -> bool:
-        is_name = isinstance(self.lhs, sp.Symbol | sp.MatrixSymbol | Scalar)
-        return is_name and getattr(self.lhs, "shape", None) == getattr(self.rhs, "shape", None)
-
-    @cached_property
-    def _sides(self) -> tuple[sp.Expr, sp.Expr]:
-        return carry_out(self.lhs, self.theory.definitions), carry_out(self.rhs, self.theory.definitions)
-
-    def _residual(self, step: "Step") -> Polynomial:
-        return self._algebra.residual(*step._sides)
-
-    @cached_property
     def _strength(self) -> Strength | None:
-        """How far this step may be relied on. None for a theorem, or an identity whose proof fails."""
-        if self.kind != "identity":
-            return None if self.kind == "theorem" else self.scope
-        with suppress(Unsupported, sp.ShapeError):
-            if self.by.accounts_for(self._residual(self), self._algebra, self._residual):
-                return _weakest(self.scope, *(premise._strength for premise in self.premises))
-        return None
+        """How far this step may be relied on. None for a cited theorem, or a step whose proof fails."""
+        if self.kind == "assumption" and any(fixes_a_size(c, self.theory.meanings) for c in self.claims):
+            return weakest(self.scope, "fixed size")
+        return self.scope if self.kind in ("definition", "assumption") else self.verify().strength
 
-    def _holds_on(self, example: Example) -> bool:
-        try:
-            if self.positive is not None:
-                return bool(example.evaluate(self.positive).is_positive)
-            if self.invertible is not None:
-                return example.evaluate(self.invertible).det() != 0
-            return not differ(*example.sides(*self._sides))
-        except Undefined:
-            return False
-
-    @cached_property
-    def _satisfying(self) -> list[Example]:
-        """The examples on which this assumption holds."""
-        return [example for example in self.theory.examples if self._holds_on(example)]
-
-    def _search(self, lhs: sp.Expr, rhs: sp.Expr) -> Strength | None:
-        if isinstance(lhs, sp.MatrixBase) or isinstance(rhs, sp.MatrixBase):
-            return self._search_entries(lhs, rhs)
-        with suppress(Unsupported):
-            if Algebra(self.theory.definitions).residual(lhs, rhs).is_zero():
-                return "all dimensions"
-        residual = self._algebra.residual(lhs, rhs)
-        # What was substituted into the claim limits the strength of the result.
-        floor = _weakest(*(s._strength for step in self._ancestors for s in step.using if s._strength))
-        if residual.is_zero():
-            return floor
-        for step in self._ancestors:
-            if step.lhs is not None and step.kind != "definition" and step._strength:
-                with suppress(Unsupported):
-                    if residual.is_multiple_of(self._residual(step)):
-                        return _weakest(floor, step._strength)
-        return None
-
-    def _search_entries(self, lhs: sp.Expr, rhs: sp.Expr) -> Strength | None:
-        if any(side.is_Matrix and not isinstance(side, sp.MatrixBase) for side in (lhs, rhs)):
-            raise Unsupported("It sets a matrix symbol against a matrix of fixed size.")
-        size = max(len(side) for side in (lhs, rhs) if side.is_Matrix)
-        left, right = (list(side) if side.is_Matrix else [side] * size for side in (lhs, rhs))
-        entries = (self._search(x - y, sp.S.Zero) for x, y in zip(left, right, strict=True))
-        return _weakest("fixed size" if symbols_of(lhs, rhs) else "example", *entries)
-
-    def _judge(
-        self, lhs: sp.Expr, rhs: sp.Expr, prove: Callable[[sp.Expr, sp.Expr], Strength | None]
-    ) -> Verdict:
-        examples = [e for e in self.theory.examples if all(e in a._satisfying for a in self._assumptions)]
-        if not examples:
-            return Verdict(
-                "unproved", explanation="No example meets the premises, so they may be impossible."
-            )
-        stated = (x for a in self._assumptions for x in (a.lhs, a.rhs, a.positive, a.invertible))
-        context = symbols_of(*(x for x in stated if x is not None))
-        written = symbols_of(lhs, rhs)
-        try:
-            lhs, rhs = (carry_out(side, self.theory.definitions) for side in (lhs, rhs))
-            with suppress(Unsupported):
-                self._algebra.residual(lhs, rhs)  # Shapes in symbols give the clearer message.
-            refutation = refute(lhs, rhs, examples, written, [*symbols_of(lhs, rhs), *context])
-            if refutation is not None:
-                return refutation
-            strength = prove(lhs, rhs)
-        except sp.ShapeError as error:
-            return Verdict("shape", explanation=str(error))
-        except Unsupported as reason:
-            return Verdict("unproved", explanation=f"The checker can't decide this claim. {reason}")
-        if strength is None:
-            return Verdict(
-                "unproved",
-                explanation="It held on every example, but it is no rearrangement of a line proved here.",
-            )
-        return Verdict("proved", strength)
+    def _verify(self) -> Verdict:
+        if self.kind in ("definition", "assumption"):
+            return Verdict("given")
+        broken = Verdict("unproved", explanation="One of its premises is not proved.")
+        if not self.claims:
+            sound = all(step.cites or step._strength for step in self.ancestors)
+            return Verdict("cited", explanation=f"It rests on {self.cites}.") if sound else broken
+        facts = facts_of(self.premises)
+        setting = Setting(self.theory.meanings, facts, self.theory.cases)
+        by_label = {fact.label: fact for fact in facts}
+        hint = [(by_label.get(f"({term.equation.number})"), term.moves) for term in self.by.terms]
+        for claim in self.claims:
+            verdict = verdict_on(claim, setting.judge(claim, hint, SECONDS_A_STEP), setting)
+            if not verdict:
+                return verdict
+        strength = weakest(verdict.strength, *(premise._strength for premise in self.premises))
+        cited = list(dict.fromkeys(f"({step.source.number})" for step in self.ancestors if step.source))
+        note = (
+            f"The only theorems that it cites are {listing(cited)}."
+            if self.kind == "theorem" and cited[1:]
+            else ""
+        )
+        return replace(verdict, strength=strength, explanation=note) if strength else broken
 
     def __repr__(self) -> str:
         return f"<Step ({self.number}) {self.name}>"
 
     def _repr_markdown_(self) -> str:
         verdict = self.verify()
-        label = self.kind.capitalize() if verdict.status == "given" else verdict.headline
+        roles = {"supposed": "Supposed of the problem", "chosen": "Our choice"}
+        given = f"Provided by ({self.source.number})" if self.source else roles.get(self.role or "")
+        label = given or self.kind.capitalize() if verdict.status == "given" else verdict.headline
         numbers = sorted((p.number for p in self.premises), key=lambda n: [int(k) for k in n.split(".")])
         uses = f"*Uses ({'), ('.join(numbers)}).*" if numbers else ""
-        statement = rf"$${self.formula} \tag{{{self.number}}}$$" if self.formula else ""
+        statement = rf"$${display(pieces(*self.claims))} \tag{{{self.number}}}$$" if self.claims else ""
         reason = " ".join(filter(None, [f"**{label}.**", self.why, verdict.explanation, uses]))
         return f"{statement or f'> **({self.number})** {self.words}'}\n\n{reason}"
 
 
-def _weakest(*strengths: Strength | None) -> Strength | None:
-    known = [strength for strength in strengths if strength is not None]
-    return max(known, key=STRENGTHS.index, default=STRENGTHS[0]) if len(known) == len(strengths) else None
+def facts_of(steps: Iterable[Step]) -> list[Fact]:
+    """What some steps, and all that they rest on, may be relied on for. The steps themselves come first."""
+    steps = list(steps)
+    ancestors = dict.fromkeys(ancestor for step in steps for ancestor in step.ancestors)
+    return [
+        Fact(
+            claim,
+            f"({step.number})",
+            step.kind == "assumption",
+            1.1 if step in steps else 1.6,
+            step._strength,
+        )
+        for step in ancestors
+        if step.kind != "definition" and not step.cites and step._strength
+        for claim in step.claims
+    ]

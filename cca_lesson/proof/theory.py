@@ -1,39 +1,81 @@
-"""What all the steps of one argument share: its definitions, and the examples that test its claims."""
+"""What all the steps of one argument share: its symbols, its definitions, and its exact examples."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import sympy as sp
+from sympy.core.assumptions import failing_assumptions
 
-from cca_lesson.proof.algebra import Algebra, Unsupported
-from cca_lesson.proof.example import Example, Value
-from cca_lesson.proof.notation import Symmetric
+from cca_lesson.proof.bridge import read_side, to_sympy, to_tree
+from cca_lesson.proof.kernel.tree import (
+    Claim,
+    Node,
+    Unsupported,
+    check_shapes,
+    is_symmetric,
+    make,
+    symbols_in,
+)
+from cca_lesson.proof.reading import names_of
+from cca_lesson.proof.restating import Trusting
+from cca_lesson.proof.spelling import key_of
+
+Case = Mapping[sp.Expr, Any]
 
 
 class Theory:
-    """Definitions and examples. `cases` is called on first use, and gives each example's values."""
+    """Definitions and examples.
 
-    def __init__(self, cases: Callable[[], Iterable[Mapping[sp.Expr, Value]]]) -> None:
-        self.definitions: dict[sp.Expr, sp.Expr] = {}
+    Parameters
+    ----------
+    cases
+        Called on first use, it gives exact values to try claims on. More examples are found as needed.
+    names
+        Variables, such as those of a module. Text may call a symbol by its variable, or as it prints.
+    """
+
+    def __init__(self, cases: Callable[[], Iterable[Case]] = list, names: Mapping[str, object] | None = None):
+        symbols = {k: x for k, x in (names or {}).items() if isinstance(x, sp.Symbol | sp.MatrixSymbol)}
+        self.names = {key_of(name): x for name, x in symbols.items()} | names_of(symbols.values())
+        self.meanings: dict[sp.Expr, Node] = {}
         self._cases = cases
 
     @cached_property
-    def examples(self) -> list[Example]:
-        return [Example(case, self.definitions, seed) for seed, case in enumerate(self._cases())]
+    def cases(self) -> list[Case]:
+        return list(self._cases())
 
-    def define(self, symbol: sp.Expr, meaning: sp.Expr) -> None:
+    @property
+    def definitions(self) -> dict[sp.Expr, sp.Expr]:
+        """Each defined symbol, with its meaning."""
+        return {name: to_sympy(meaning) for name, meaning in self.meanings.items()}
+
+    def define(self, symbol: sp.Expr, meaning: object) -> None:
         """Add an abbreviation, refusing any that would smuggle in a claim."""
-        used = any(expr.has(symbol) for expr in [meaning, *self.definitions.values()])
-        if not isinstance(symbol, sp.Symbol | sp.MatrixSymbol) or symbol in self.definitions or used:
+        tree = meaning if isinstance(meaning, Node) else to_tree(read_side(meaning))
+        is_symbol = isinstance(symbol, sp.Symbol | sp.MatrixSymbol)
+        if (
+            not is_symbol
+            or symbol in self.meanings
+            or symbol in symbols_in([tree, *self.meanings.values()], {})
+        ):
             raise ValueError(f"{symbol} is not a new symbol. State the equation as an assumption instead.")
-        if getattr(symbol, "shape", None) != getattr(meaning, "shape", None):
-            raise ValueError(f"{symbol} and its meaning must have one shape.")
-        if isinstance(symbol, Symmetric) and not self._is_symmetric(meaning):
-            raise ValueError(f"{meaning} is not known to be symmetric. Make {symbol} a plain Letter.")
-        self.definitions[symbol] = meaning
-
-    def _is_symmetric(self, matrix: sp.MatrixExpr) -> bool:
         try:
-            return Algebra(self.definitions).residual(matrix, sp.Transpose(matrix)).is_zero()
-        except Unsupported:
-            return False
+            check_shapes(Claim(to_tree(symbol), "=", tree))
+        except sp.ShapeError:
+            raise ValueError(f"{symbol} and its meaning must have one shape.") from None
+        if symbol.is_Matrix and is_symmetric(symbol) and not self._is_symmetric(tree):
+            raise ValueError(f"{to_sympy(tree)} is not known to be symmetric. Make {symbol} a plain Letter.")
+        declared = ["positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer"]
+        promises = {word: True for word in declared if not symbol.is_Matrix and getattr(symbol, f"is_{word}")}
+        if promises and (broken := failing_assumptions(to_sympy(tree), **promises)):
+            raise ValueError(
+                f"{symbol} is declared {next(iter(broken))}, but its meaning may not be. Use a plain symbol."
+            )
+        self.meanings[symbol] = tree
+
+    def _is_symmetric(self, matrix: Node) -> bool:
+        with suppress(Unsupported):
+            return not Trusting(self.meanings).expand(Claim(matrix, "=", make("transpose", matrix)).gap).terms
+        return False

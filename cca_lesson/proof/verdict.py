@@ -6,7 +6,7 @@ from typing import Literal
 
 import sympy as sp
 
-Status = Literal["proved", "false", "shape", "unproved", "given", "cited"]
+Status = Literal["proved", "false", "shape", "unproved", "unreadable", "given", "cited"]
 Strength = Literal["all dimensions", "fixed size", "example"]
 STRENGTHS: tuple[Strength, ...] = ("all dimensions", "fixed size", "example")  # Strongest first.
 
@@ -17,9 +17,16 @@ _HEADLINES = {
     "false": "✗ False",
     "shape": "✗ The shapes don't fit",
     "unproved": "? Unproved",
+    "unreadable": "? Unreadable",
     "given": "Given",
     "cited": "Cited or argued in words, not proved by machine",
 }
+
+
+def weakest(*strengths: Strength | None) -> Strength | None:
+    """The weakest of some strengths, or None if one of them is None."""
+    known = [strength for strength in strengths if strength is not None]
+    return max(known, key=STRENGTHS.index, default=STRENGTHS[0]) if len(known) == len(strengths) else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,12 +36,13 @@ class Verdict:
     Attributes
     ----------
     status
-        "proved"; "false"; "shape"; "unproved" (no proof and no counterexample was found);
+        "proved"; "false"; "shape"; "unproved" (no proof and no counterexample was found); "unreadable";
         "given" for a definition or assumption; "cited" for a theorem.
     strength
         How strongly a proved claim is established. Otherwise None.
     counterexample
-        Where false: exact values of the symbols, which satisfy the premises and break the claim.
+        Where false: values of the symbols, which satisfy the premises and break the claim. They are
+        exact, unless the explanation says that the example is numerical.
     explanation
         The details, in Markdown.
     """

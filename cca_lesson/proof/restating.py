@@ -1,0 +1,147 @@
+"""Whether one line is another with its terms moved, scaled or transposed, and no more than that."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+
+import sympy as sp
+
+from cca_lesson.proof.kernel.algebra import Polynomial
+from cca_lesson.proof.kernel.rules import Kernel
+from cca_lesson.proof.kernel.tree import (
+    NUMBER,
+    Claim,
+    Definitions,
+    Node,
+    Unsupported,
+    make,
+    parts,
+    shape,
+    symbol,
+    symbols_in,
+)
+from cca_lesson.proof.notation import Letter
+
+
+class Trusting(Kernel):
+    """Takes it that every inverse and root exists. It compares lines, and is never asked for a proof."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        super().__init__(definitions, prepare=lambda condition: None)
+
+    def one_term(self, condition: Claim, base: Polynomial) -> Polynomial:
+        if len(base.terms) != 1 or min(base.terms.values()) < 0 or base.shape != NUMBER:
+            base = self._name(base, condition.left)
+        ((powers, _),) = base.terms
+        self.nonzero.update(dict(powers))
+        self.nonnegative.update(dict(powers))
+        return base
+
+
+class Naming:
+    """Replaces each gradient by a letter, so that it is not worked out. Equal functions share a letter."""
+
+    def __init__(self, definitions: Definitions) -> None:
+        self.kernel = Trusting(definitions)
+        self._letters: dict[Hashable, Node] = {}
+
+    def __call__(self, claim: Claim) -> Claim:
+        return Claim(self._named(claim.left), claim.relation, self._named(claim.right))
+
+    def _named(self, node: Node) -> Node:
+        if node.op != "gradient":
+            return node._replace(args=tuple(map(self._named, node.args)))
+        key = self.kernel.expand(node.args[0]).key, node.args[1]
+        return self._letters.setdefault(key, symbol(Letter(f"∇{len(self._letters)}", *shape(node))))
+
+
+def restates(line: Claim, goal: Claim, definitions: Definitions, nonzero: tuple[Node, ...] = ()) -> bool:
+    """Whether a line is the goal, rearranged at most. No premise is used, and no definition is written out.
+
+    Two names for one thing, or for a matrix and its transpose, count as one. A line may be scaled by numbers
+    that are positive by their nature, or are among the `nonzero`, or are divisors in the goal.
+    """
+    strength = {"=": 0, "≤": 1, "≥": 1, "<": 2, ">": 2, "invertible": 3}
+    if strength[line.relation] != strength[goal.relation]:
+        return False
+    try:
+        naming = Naming(definitions)
+        line, goal = naming(line), naming(goal)
+        synonyms = _synonyms([line.gap, goal.gap], naming.kernel)
+        kernel = Trusting(synonyms)
+        mine, wanted = kernel.expand(line.gap), kernel.expand(goal.gap)
+        if not wanted.terms:  # A law of algebra is 0 = 0 once it is multiplied out, so compare it as written.
+            return {_outline(x, kernel) for x in line[::2]} == {_outline(x, kernel) for x in goal[::2]}
+        divisors = [p.args[-1] for p in parts(goal.gap) if _divides(p)]
+        natural = [symbol(x) for x in symbols_in([line.gap], {}) if not x.is_Matrix and x.is_positive]
+        allowed = [kernel.expand(x) for x in (*nonzero, *divisors, *natural) if shape(x) == NUMBER]
+    except (Unsupported, sp.ShapeError):
+        return False
+    return any(
+        _is_multiple(kernel, mine, form, allowed, line.relation == "=")
+        for form in (wanted, kernel.transpose(wanted))
+    )
+
+
+def is_plain_algebra(claim: Claim, definitions: Definitions) -> bool:
+    """Whether an equation holds with no definition written out, but for two names of one thing."""
+    with suppress(Unsupported):
+        return not Trusting(_synonyms([claim.gap], Trusting(definitions))).expand(claim.gap).terms
+    return False
+
+
+def _divides(node: Node) -> bool:
+    return node.op == "fraction" or (node.op == "power" and node.value < 0)
+
+
+def _synonyms(nodes: list[Node], kernel: Kernel) -> dict[sp.Expr, Node]:
+    meanings: dict[Hashable, Node] = {}
+    synonyms = {}
+    for x in symbols_in(nodes, {}):
+        with suppress(Unsupported):
+            value = kernel.expand(symbol(x))
+            if meanings.setdefault(value.key, symbol(x)) != symbol(x):
+                synonyms[x] = meanings[value.key]
+            meanings.setdefault(kernel.transpose(value).key, make("transpose", symbol(x)))
+    return synonyms
+
+
+def _outline(node: Node, kernel: Kernel) -> Hashable:
+    """A side as written, but for the order of its terms and of its number factors."""
+    if node.op == "sum":
+        return frozenset(_outline(term, kernel) for term in node.args)
+    nested = [p for p in parts(node) if p.args and p.op != "minus" and any(a.args for a in p.args)]
+    brackets = sorted(p.op for p in nested if p.op not in ("product", "fraction"))
+    return kernel.expand(node).key, tuple(brackets), sum(p.op == "sum" for p in parts(node))
+
+
+def _is_multiple(
+    kernel: Kernel, mine: Polynomial, wanted: Polynomial, allowed: list[Polynomial], any_sign: bool
+) -> bool:
+    atoms: dict[str, sp.Expr] = {}
+
+    def value(atom: str) -> sp.Expr:
+        if atom in kernel.named and kernel.shapes[atom] == NUMBER:
+            named = kernel.equations[kernel.named[atom]]
+            rest = {term: -c for term, c in named.terms.items() if term != (((atom, 1),), "")}
+            return coefficients(named._replace(terms=rest))[""]
+        return atoms.setdefault(atom, sp.Dummy(positive=True))
+
+    def coefficients(polynomial: Polynomial) -> dict[str, sp.Expr]:
+        total: dict[str, sp.Expr] = {}
+        for (powers, word), c in polynomial.terms.items():
+            total[word] = total.get(word, 0) + sp.Mul(c, *(value(a) ** sp.Rational(k) for a, k in powers))
+        return total
+
+    def factors(expr: sp.Expr) -> set[sp.Expr]:
+        bases = (f.as_base_exp()[0] for f in sp.Mul.make_args(sp.factor(expr)) if not f.is_number)
+        return {-base if base.could_extract_minus_sign() else base for base in bases}
+
+    if mine.shape != wanted.shape or {w for _, w in mine.terms} != {w for _, w in wanted.terms}:
+        return False
+    if len(mine.terms) > 4 * len(wanted.terms):
+        return False
+    ours, theirs = coefficients(mine), coefficients(wanted)
+    ratios = {sp.factor(ours[word] / theirs[word]) for word in ours}
+    safe = set().union(*(factors(coefficients(p).get("", sp.S.One)) for p in allowed))
+    ratio = ratios.pop()
+    return not ratios and ratio != 0 and factors(ratio) <= safe and (any_sign or ratio.as_coeff_Mul()[0] > 0)

@@ -1,0 +1,259 @@
+"""Names the slip in a wrong line: the one small change that makes it hold on every example."""
+
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import permutations
+from typing import Literal, NamedTuple
+
+import numpy as np
+import sympy as sp
+
+from cca_lesson.proof.example import CLEARLY, Undefined
+from cca_lesson.proof.judge import Setting
+from cca_lesson.proof.kernel.tree import (
+    Claim,
+    Node,
+    Unsupported,
+    is_number,
+    make,
+    number,
+    parts,
+    power,
+    symbol,
+    symbols_in,
+)
+from cca_lesson.proof.prover import QUICK
+from cca_lesson.proof.reading import fit
+from cca_lesson.proof.search import Search, degree
+from cca_lesson.proof.spelling import Unreadable
+from cca_lesson.proof.typeset import latex
+
+Kind = Literal["sign", "factor", "transpose", "order", "index", "inverse", "term"]
+SECONDS = 0.4  # Of processor time.
+UNKNOWN = Node("number", value="?")  # A number factor that is to be solved for.
+
+
+class Slip(NamedTuple):
+    """The kind of slip, and a sentence that says where it is, but not how to put it right."""
+
+    kind: Kind
+    sentence: str
+
+
+class Change(NamedTuple):
+    """`old` becomes `new`. In `words`, @ stands for the side and # for the old part."""
+
+    kind: Kind
+    old: Node
+    new: Node
+    words: str
+
+
+def find_slip(claim: Claim, setting: Setting, above: Sequence[Node], in_chain: bool = False) -> Slip | None:
+    """The slip in a claim as it was read. `above` holds the earlier sides, the latest first."""
+    finder = _Finder(setting, above, claim)
+    # A side that stands further up was probably copied rightly. In a chain it is the line above.
+    order = ["right"] if in_chain else sorted(["right", "left"], key=lambda s: getattr(claim, s) in above)
+    if claim.relation in "≤≥<>" and finder.holds(Claim(claim.right, claim.relation, claim.left)):
+        return Slip("sign", "The inequality points the wrong way.")
+    for changes in (finder.small_changes, finder.lost_parts):
+        for side in order:
+            repairs = []
+            for change, node in _everywhere(getattr(claim, side), changes, is_term=True):
+                if time.thread_time() > finder.deadline:
+                    break
+                # Any inequality holds if a whole side is made negative, so that is no repair.
+                is_cheap = claim.relation != "=" and node == _toggled(getattr(claim, side), "minus")
+                if not is_cheap and finder.holds(
+                    claim._replace(left=node) if side == "left" else claim._replace(right=node)
+                ):
+                    repairs.append(change)
+            if repairs:
+                best = min(repairs, key=finder.rank)
+                return Slip(
+                    best.kind, best.words.replace("@", f"on the {side}").replace("#", f"${latex(best.old)}$")
+                )
+    return Slip("term", "A term is missing.") if finder.lacks_a_term(claim) else None
+
+
+def _everywhere(
+    node: Node, changes: Callable[[Node, bool], Iterator[Change]], is_term: bool
+) -> Iterator[tuple[Change, Node]]:
+    """Each change at each place, with the whole tree that it makes."""
+    for change in changes(node, is_term):
+        yield change, change.new
+    for i, arg in enumerate(node.args[:1] if node.op in ("gradient", "basis_sum") else node.args):
+        for change, new in _everywhere(arg, changes, node.op == "sum" or node.op == "fraction"):
+            yield change, _with(node, [*node.args[:i], new, *node.args[i + 1 :]])
+
+
+def _with(node: Node, args: Sequence[Node]) -> Node:
+    return make(node.op, *args) if node.op in ("sum", "product") else node._replace(args=tuple(args))
+
+
+def _swap(node: Node, table: dict[Node, Node]) -> Node:
+    return table.get(node) or node._replace(args=tuple(_swap(arg, table) for arg in node.args))
+
+
+def _toggled(node: Node, op: str) -> Node:
+    if op == "inverse":
+        return node.args[0] if node.op == "power" and node.value == -1 else power(node, -1)
+    return node.args[0] if node.op == op else make(op, node)
+
+
+def _stem(x: sp.Expr) -> str:
+    """A name without its index: S for S12 and for S_xy."""
+    return re.sub(r"(?<=[A-Za-z])(_.*|\d+|[xy]{1,2})$", "", x.name)
+
+
+class _Finder:
+    def __init__(self, setting: Setting, above: Sequence[Node], claim: Claim) -> None:
+        self.setting, self.above = setting, above
+        self.examples = list(setting.examples())[::-1]  # Drawn ones are the least special, so they go first.
+        self.deadline = time.thread_time() + SECONDS
+        context = [claim.left, claim.right, *above]
+        self.symbols = symbols_in(context, setting.definitions)
+        self.symbols += [x for x in setting.definitions if x not in self.symbols]
+        context += [setting.definitions[x] for x in symbols_in(context, {}) if x in setting.definitions]
+        self.parts = list(dict.fromkeys(part for node in context for part in parts(node)))
+
+    def rank(self, change: Change) -> tuple[float, ...]:
+        """Of several repairs, prefer the plainest kind, and then the smallest part."""
+        kinds = ["sign", "factor", "transpose", "order", "index", "inverse", "term"]
+        return (kinds.index(change.kind), sum(1 for _ in parts(change.old)))
+
+    def small_changes(self, node: Node, is_term: bool) -> Iterator[Change]:
+        args, inner = node.args, node.args[0] if node.op == "minus" else node
+        if is_term and node.op != "zero":
+            yield Change("sign", inner, _toggled(node, "minus"), "A sign is wrong @, at #.")
+            yield Change("factor", inner, make("product", UNKNOWN, node), "A number factor is wrong @, in #.")
+        if node.op not in ("number", "zero", "identity", "minus"):
+            if not is_number(node):
+                yield Change("transpose", node, _toggled(node, "transpose"), "Check the transpose @, at #.")
+            kind: Kind = "factor" if is_number(node) and node.op != "power" else "inverse"
+            yield Change(
+                kind,
+                node,
+                _toggled(node, "inverse"),
+                f"Check the {'divisor' if is_number(node) else 'inverse'} @, at #.",
+            )
+            for new in (
+                [args[0], power(args[0], 2)] if node.op == "power" and node.value > 0 else [power(node, 2)]
+            ):
+                yield Change("factor", node, new, "A power is wrong @, at #.")
+        if node.op == "symbol":
+            for twin in (x for x in self.symbols if x != node.value and _stem(x) == _stem(node.value)):
+                yield Change("index", node, symbol(twin), "An index is wrong @, at #.")
+        if node.op == "sum":
+            for i, term in enumerate(args):
+                yield Change(
+                    "term", term, _with(node, args[:i] + args[i + 1 :]), "The term # does not belong @."
+                )
+            if all(term.op == "power" and term.value == -1 for term in args):
+                whole = power(make("sum", *(term.args[0] for term in args)), -1)
+                yield Change(
+                    "inverse", node, whole, "The inverse of a sum can't be taken term by term, as in #."
+                )
+        if node.op == "fraction":
+            yield Change("factor", node, args[0], "Check the divisor @, in #.")
+            yield Change("factor", node, make("product", *args), "Check the divisor @, in #.")
+        if node.op == "product":
+            yield from self._product_changes(node)
+
+    def _product_changes(self, node: Node) -> Iterator[Change]:
+        args, words = node.args, "The factors are in the wrong order @, in #."
+        places = [i for i, factor in enumerate(args) if not is_number(factor)]
+        numbers = [factor for factor in args if is_number(factor)]
+        yield Change("order", node, make("product", *numbers, *(args[i] for i in places[::-1])), words)
+        for i, j in permutations(places, 2):
+            moved, swapped = list(args), list(args)
+            moved.insert(j, moved.pop(i))
+            swapped[i], swapped[j] = args[j], args[i]
+            if i < j:
+                turned = [_toggled(x, "transpose") if k in (i, j) else x for k, x in enumerate(args)]
+                if j > i + 1 or turned != swapped:  # XXᵀ for XᵀX is a matter of order.
+                    yield Change(
+                        "transpose", node, _with(node, turned), "A transpose is on the wrong factor @, in #."
+                    )
+                yield Change("order", node, _with(node, swapped), words)
+            yield Change("order", node, _with(node, moved), words)
+        for i, factor in enumerate(args):
+            rest = _with(node, args[:i] + args[i + 1 :])
+            if factor.op != "number":
+                yield Change(
+                    "term" if i in places else "factor", factor, rest, "The factor # does not belong @."
+                )
+
+    def lost_parts(self, node: Node, is_term: bool) -> Iterator[Change]:
+        """Changes that need a part from somewhere above."""
+        for x in symbols_in([node], {}) if is_term else ():
+            for twin in (y for y in self.symbols if y != x and _stem(y) == _stem(x)):
+                yield Change(
+                    "index", symbol(x), _swap(node, {symbol(x): symbol(twin)}), "An index is wrong @, at #."
+                )
+        divisors = [part.args[1] for part in self.parts if part.op == "fraction"]
+        numbers = [p for p in self.parts if p.op == "symbol" and is_number(p)] + divisors
+        for factor in dict.fromkeys(numbers) if is_term else ():
+            for new in (make("product", factor, node), make("fraction", node, factor)):
+                yield Change("factor", node, new, "A number factor is missing @, in #.")
+        if node.op in ("symbol", "transpose", "power") and not is_number(node):
+            for factor in (
+                p for p in self.parts if p.op in ("symbol", "transpose", "power") and not is_number(p)
+            ):
+                for new in (make("product", factor, node), make("product", node, factor)):
+                    yield Change("term", node, new, "A matrix is missing @, next to #.")
+        if node.op == "power" and node.value < 0:
+            for term in dict.fromkeys(term for part in self.parts if part.op == "sum" for term in part.args):
+                new = _with(node, [make("sum", node.args[0], term)])
+                yield Change("term", node, new, "A term is missing @, inside #.")
+
+    def holds(self, claim: Claim) -> bool:
+        with suppress(sp.ShapeError, Unreadable, Unsupported, Undefined):
+            claim = fit(claim, self.above)
+            if UNKNOWN in parts(claim.gap):
+                claim = self._solved(claim)
+            defined = 0
+            for example in self.examples:
+                with suppress(Undefined):
+                    if example.shortfall(claim) > CLEARLY:
+                        return False
+                    defined += 1
+            # A few examples say little about an inequality.
+            return defined > 0 and (
+                claim.relation == "=" or bool(self.setting.prover.prove(claim, QUICK[:1]))
+            )
+        return False
+
+    def _solved(self, claim: Claim) -> Claim:
+        """The claim with the unknown factor that fits an example. Mostly the gap is linear in it."""
+
+        def at(value: object) -> Claim:
+            left, right = (_swap(side, {UNKNOWN: number(value)}) for side in claim[::2])
+            return Claim(left, claim.relation, right)
+
+        for example in self.examples:
+            with suppress(Undefined):
+                one, two = (example.evaluate(at(value).gap).ravel() for value in (1, 2))
+                if (slope := two - one) @ slope > CLEARLY:
+                    guess = Fraction(1 - float(one @ slope / (slope @ slope))).limit_denominator(64)
+                    for value in (guess, 2, "1/2", 4, "1/4"):
+                        if value and np.abs(example.evaluate(at(value).gap)).max() < CLEARLY:
+                            return at(value)
+                    break
+        return at(2)
+
+    def lacks_a_term(self, claim: Claim) -> bool:
+        """Whether the sides differ by a single term that is not in the line."""
+        with suppress(sp.ShapeError, Unreadable, Unsupported):
+            prover = self.setting.prover
+            claim = fit(claim, self.above)
+            left, right, gap = map(prover.kernel.expand, (claim.left, claim.right, claim.gap))
+            search = Search(prover.kernel, prover.costs(gap), gap, time.thread_time() + SECONDS / 2)
+            search.run(QUICK[0], stop_when_solved=False)
+            written = left.terms | right.terms if len(gap.terms) > 1 else {}
+            terms = [term for term in sorted(search.span.columns, key=degree) if term not in written]
+            return claim.relation == "=" and search.as_one_term(terms) is not None
+        return False

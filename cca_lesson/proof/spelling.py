@@ -1,0 +1,152 @@
+"""Brings the many ways to type a line, from LaTeX to NumPy, to one spelling, and cuts it into tokens."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+
+import sympy as sp
+from lark import Token
+
+
+class Unreadable(ValueError):
+    """Text that can't be read. The message is one sentence in Markdown, and `place` an index in the text."""
+
+    def __init__(self, sentence: str, place: int | None = None) -> None:
+        super().__init__(sentence)
+        self.place = place
+
+
+def code(text: str) -> str:
+    """Someone's text as inert Markdown."""
+    return "`{}`".format(" ".join(text.replace("`", "'").split()) or " ")
+
+
+def restore_backslashes(text: str) -> str:
+    r"""Undo what Python does to LaTeX in a string that is not raw: it reads the start of \top as a tab."""
+    commands = (
+        r"\t(?=op|imes|ext|heta|au\b|au_|frac|ilde)|\n(?=abla|eq?\b|u[ _])|\r(?=ho|ight|Vert|vert)|[\a\b\f\v]"
+    )
+    return re.sub(commands, lambda found: "\\" + "abtnvfr"[ord(found[0]) - 7], text)
+
+
+def _character(found: re.Match[str]) -> str:
+    name = unicodedata.name(plain := unicodedata.normalize("NFKD", found[0])[0], "")
+    if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
+        letter = greek[2].lower().replace("lamda", "lambda")
+        return letter.capitalize() if greek[1] == "CAPITAL" else letter
+    whole = unicodedata.normalize("NFKD", found[0])
+    return f"({whole.replace('⁄', '/')})" if "⁄" in whole else whole or plain
+
+
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", "0123456789-T")
+# In order. The raised characters and ≠ go first, as Unicode's normal form would flatten them.
+_RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"⁻?(?:[⁰¹²³⁴-⁹]+|ᵀ)", lambda found: f"^{{{found[0].translate(_RAISED)}}}"),
+    (r"≠|\\neq?(?![a-z])", "!="),
+    (r"[𝟙𝟏]|\\(?:mathbf|mathbb|boldsymbol)\s*\{?1\}?(?:_\{?n\}?)?", " ones "),
+    (r"[’‘′´ʹ]", "'"),
+    (r"[^\x00-\x7f]", _character),
+    (r"\\(?:left|right|[bB]igg?[lr]?|quad|qquad|displaystyle)(?![a-z])|\\[,;:! \\]|[$&]", " "),
+    (r"\\(?:math[a-z]{2,3}|boldsymbol|bm|operatorname|text)\s*(?:\{\s*([^{}]*?)\s*\}|\s(\w))", r"\1\2"),
+    (r"\\(hat|bar|tilde)\s*(?:\{\\?([A-Za-z]+)([^{}]*)\}|\\?([A-Za-z]))", r"\2\4\1\3"),
+    ("[\u0302\u0304\u0303]", lambda found: {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}[found[0]]),
+    (r"\\(?:top|intercal)|⊤", "T"),
+    (r"\\[dt]?frac\s*(\d)(\d)", r"(\1/\2)"),
+    (r"\\(?:cdot|times|ast)|[·⋅•∙∗×@]", "*"),
+    (r"\\[lr]?Vert|\\\||\|\||∥", "‖"),
+    (r"\\leq?(?![a-z])|<=|⩽", "≤"),
+    (r"\\geq?(?![a-z])|>=|⩾", "≥"),
+    (r"\\partial", "∂"),
+    (r"\\nabla", "∇"),
+    (r"[−–—‐]", "-"),
+    (r"\\([A-Za-z{}])", r"\1"),
+    (r"(?<=[lL]am)(?!bda)", "bda"),
+    (r"\b(?:np|sp)\.(?:linalg\.)?", ""),
+    *[(r"_\s*\{\s*(\w+)\s*\}", r"_\1")] * 2,
+    (r"[{\[【]", "("),
+    (r"[}\]】]", ")"),
+]
+
+
+def respell(text: str) -> tuple[str, list[int]]:
+    """The text in one spelling, and for each of its characters, where that came from."""
+    places = list(range(len(text) + 1))
+    for pattern, replacement in _RESPELLINGS:
+        for found in reversed(list(re.finditer(pattern, text))):
+            new = replacement(found) if callable(replacement) else found.expand(replacement)
+            text = text[: found.start()] + new + text[found.end() :]
+            places[found.start() : found.end()] = [places[found.start()]] * len(new)
+    return text, places
+
+
+@cache
+def key_of(name: str) -> str:
+    """What all the spellings of a name have in common."""
+    return re.sub(r"[\s_]", "", respell(name)[0])
+
+
+_EXPONENT = r"-?\s*\d+(?:\.\d+)?"
+_CALL = r"(?=[\s(])"
+_TOKENS = {
+    "INVERSE_TRANSPOSE": r"\^\s*(?:-T|\(\s*-\s*T\s*\))",
+    "TRANSPOSE": r"'|\^\s*(?:[Tt]|\(\s*[Tt]\s*\))|\.T",
+    "POWER": rf"(?:\^|\*\*)\s*(?:{_EXPONENT}|\(\s*{_EXPONENT}(?:\s*/\s*[1-9]\d*)?\s*\))|\.I|\.inv\(\)",
+    "NUMBER": r"\d+(?:\.\d+)?|\.\d+",
+    "RELATION": r"==?|!=|[≤≥<>]",
+    "FUNCTION": rf"(?:[tT]race|inv){_CALL}|[tT]r(?![a-z])|sqrt|√|E\s*(?=\()",
+    "EYE": r"I_\s*|(?:eye|Identity)(?=\()",
+    "IDENTITY": r"I(?![\d_])",
+    "_GRAD": r"[gG]rad(?:ient)?\s*\(",
+    "_SUM": r"(?:sum|∑)\s*_",
+    "_NABLA": r"∇\s*_?",
+    "_FRAC_PARTIAL": r"[dt]?frac\s*\(\s*∂",
+    "_FRAC": r"[dt]?frac",
+    "_BY_PARTIAL": r"/\s*∂|\)\s*\(\s*∂",
+    "_PARTIAL": "∂",
+    "BAR": r"‖(?:_?[F2](?=\s*(?:\^|\*\*))|_[F2])?",
+    "SIGN": r"[-+]",
+    "_TIMES": r"\*",
+    "_OVER": "/",
+    "_OPEN": r"\(",
+    "_CLOSE": r"\)",
+    "_COMMA": ",",
+}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _TOKENS.items()}
+
+
+@cache
+def _names_pattern(keys: frozenset[str]) -> re.Pattern[str]:
+    """The longest name wins, with or without underscores. A digit can't follow: w3 is not w times 3."""
+    spellings = ("_?".join(map(re.escape, key)).replace(",", r",\s*") for key in sorted(keys, key=len)[::-1])
+    return re.compile(rf"(?:{'|'.join(spellings) or '(?!)'})(?![\d_])")
+
+
+def tokens(text: str, places: list[int], names: Mapping[str, sp.Expr]) -> Iterator[Token]:
+    """Cut respelt text into tokens. A run of letters is split into the names that are known."""
+    patterns = {"NAME": _names_pattern(frozenset(names))} | _PATTERNS
+    at, bars = 0, 0
+    while (at := at + len(text[at:]) - len(text[at:].lstrip())) < len(text):
+        matches = [
+            (kind, found[0]) for kind, pattern in patterns.items() if (found := pattern.match(text, at))
+        ]
+        if not matches:
+            raise _unknown(text, at, places, names)
+        kind, value = max(matches, key=lambda match: len(match[1]))
+        if kind == "BAR":
+            bars += 1
+            kind, value = ("_BAR_OPEN", "‖") if bars % 2 else ("_BAR_CLOSE", value)
+        yield Token(kind, value, places[at])
+        at += len(value)
+
+
+def _unknown(text: str, at: int, places: list[int], names: Iterable[str]) -> Unreadable:
+    word = next((w for w in re.finditer(r"[A-Za-z]\w*", text) if w.start() <= at < w.end()), None)
+    if text[at] in "^*":
+        return Unreadable("A power must be a number, as in `^2` or `^-1`, or a `T`.", places[at])
+    if word is None:
+        return Unreadable(f"The board does not know the sign {code(text[at])}.", places[at])
+    near = get_close_matches(key_of(word[0]), sorted(names), n=3, cutoff=0.5)
+    advice = f"did you mean {' or '.join(map(code, near))}?" if near else "declare it with `let`."
+    return Unreadable(f"{code(word[0])} is not a known name: {advice}", places[word.start()])
