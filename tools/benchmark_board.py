@@ -40,10 +40,10 @@ def results(path: Path) -> Iterator[Result]:
     for case in tomllib.loads(path.read_text(encoding="utf-8"))["board"]:
         board = Board([pkgutil.resolve_name(f"cca_lesson.derivation.{name}") for name in case["given"]])
         for row in case["text"].splitlines():
-            start = time.perf_counter()
+            start = time.process_time()
             lines = board.write(row).lines
             if label := re.search(r"#\s*(true|false) *(\w*)", row):
-                seconds = time.perf_counter() - start
+                seconds = time.process_time() - start
                 yield Result(case["topic"], label[1] == "true", label[2] or None, lines[-1], seconds)
 
 

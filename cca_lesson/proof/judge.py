@@ -54,7 +54,6 @@ class Setting:
     ) -> None:
         self.definitions, self.facts, self.cases = dict(definitions), list(facts), cases
         self.premises = [fact.claim for fact in self.facts if fact.assumed]
-        self._drawing = islice(draw_examples(self.premises, self.definitions), DRAWN)
         self._drawn: list[Example] = []
         self._supposing: dict[Claim, Setting] = {}
 
@@ -66,6 +65,10 @@ class Setting:
     def supplied(self) -> list[Example]:
         examples = (Example(case, self.definitions, seed) for seed, case in enumerate(self.cases))
         return [example for example in examples if all(map(example.meets, self.premises))]
+
+    @cached_property
+    def _drawing(self) -> Iterator[Example]:
+        return islice(draw_examples(self.premises, self.definitions, is_needed=not self.supplied), DRAWN)
 
     def examples(self) -> Iterator[Example]:
         """The supplied examples, and then drawn ones, which are solved for only when they are asked for."""
@@ -173,7 +176,7 @@ class Setting:
         shown = [
             f"${latex(symbol(x))} = {_show(value)}$" + " (equally likely values)" * isinstance(x, Random)
             for x, value in self.values(example, [claim.left, claim.right]).items()
-            if not value.is_Matrix or len(value) <= 16
+            if not value.is_Matrix or max(value.shape) <= 5
         ]
         left, right = (
             "" if finding.explanation else _show(example.exactly().value(side))
@@ -190,7 +193,7 @@ def _show(value: Value) -> str:
     value = value.xreplace(
         {x: sp.Float(round(x, 9), 3) if abs(x) > 1e-9 else sp.S.Zero for x in value.atoms(sp.Float)}
     )
-    return sp.latex(value[0] if value.is_Matrix and value.shape == (1, 1) else value, mat_str="smallmatrix")
+    return sp.latex(value[0] if value.is_Matrix and value.shape == (1, 1) else value)
 
 
 def has_fixed_size(claim: Claim) -> bool:

@@ -19,12 +19,12 @@ from cca_lesson.proof.kernel.tree import (
 )
 
 ATTEMPTS = 16
-SECONDS = 0.5  # Of processor time, in all. Three times that is allowed for finding the first.
+SECONDS = 0.5  # Of processor time, in all. Three times that is allowed while there is no example at all.
 MAX_UNKNOWNS = 600
 MARGIN = 0.02  # What must be positive or invertible stays this far from 0, so that errors don't grow.
 
 
-def draw_examples(premises: Sequence[Claim], definitions: Definitions) -> Iterator[Example]:
+def draw_examples(premises: Sequence[Claim], definitions: Definitions, is_needed: bool) -> Iterator[Example]:
     """Examples with small, unlike sizes. Where nothing needs solving, they are exact."""
     symbols = symbols_in([claim.gap for claim in premises], definitions)
     lengths = [size for x in symbols if x.is_Matrix for size in x.shape] + [
@@ -34,12 +34,16 @@ def draw_examples(premises: Sequence[Claim], definitions: Definitions) -> Iterat
     free = [x for x in symbols if x not in definitions and x not in sizes and not hasattr(x, "all_ones")]
     # The first tries leave alone what must be invertible, so that the solver does not ruin it.
     data = symbols_in([claim.gap for claim in premises if claim.relation == "invertible"], definitions)
-    spent, allowed = 0.0, 3 * SECONDS
+    spent, allowed = 0.0, SECONDS * (3 if is_needed else 1)
     for seed in range(ATTEMPTS):
         start = time.thread_time()
         drawn = Example(_sizes(sizes, premises, seed), definitions, seed)
         unknowns = [x for x in free if seed % 2 or x not in data]
-        example = drawn if all(map(drawn.meets, premises)) else _solve(premises, drawn, unknowns)
+        example = (
+            drawn
+            if all(map(drawn.meets, premises))
+            else _solve(premises, drawn, unknowns, start + allowed - spent)
+        )
         spent += time.thread_time() - start
         if example:
             allowed = SECONDS
@@ -68,7 +72,9 @@ def _sizes(sizes: list[sp.Expr], premises: Sequence[Claim], seed: int) -> dict[s
     return chosen
 
 
-def _solve(premises: Sequence[Claim], base: Example, unknowns: list[sp.Expr]) -> Example | None:
+def _solve(
+    premises: Sequence[Claim], base: Example, unknowns: list[sp.Expr], deadline: float
+) -> Example | None:
     shapes = [base.evaluate(symbol(x)).shape for x in unknowns]
     ends = np.cumsum([0, *map(np.prod, shapes)])
 
@@ -95,15 +101,15 @@ def _solve(premises: Sequence[Claim], base: Example, unknowns: list[sp.Expr]) ->
         table = errors(point + 1e-7 * np.eye(len(point) + 1, len(point)))
         return (table[:-1] - table[-1]).T / 1e-7
 
-    def is_solved(intermediate_result: dict[str, float]) -> None:
-        if intermediate_result["cost"] < 1e-27:
+    def stop_early(intermediate_result: dict[str, float]) -> None:
+        if intermediate_result["cost"] < 1e-27 or time.thread_time() > deadline:
             raise StopIteration
 
     if not 0 < ends[-1] <= MAX_UNKNOWNS:
         return None
     start = np.random.default_rng(base.seed).normal(size=ends[-1]) * 0.7
     try:
-        limits = {"max_nfev": 60, "xtol": 1e-15, "ftol": 1e-6, "gtol": None, "callback": is_solved}
+        limits = {"max_nfev": 60, "xtol": 1e-15, "ftol": 1e-6, "gtol": None, "callback": stop_early}
         with np.errstate(all="ignore"):
             found = at(least_squares(lambda point: errors(point[None])[0], start, slopes, **limits).x)
         kept_off = [c.gap for c in premises if c.relation in ("invertible", "<", ">")]

@@ -20,6 +20,7 @@ Vector = dict[int, Fraction]
 # What makes a row less promising: an inverse that the term did not hold, a match with nothing but 1 or I,
 # and each letter by which the row is longer than the term that it came from.
 INVERSE_COST, BLIND_COST, GROWTH_COST = 1.75, 1.5, 0.25
+REPEAT = 0.25  # What a row that was met before takes from the budget.
 
 
 def degree(term: Term) -> int:
@@ -88,7 +89,7 @@ class Search:
     def __init__(
         self, kernel: Kernel, costs: Mapping[int, float], target: Polynomial, deadline: float
     ) -> None:
-        self.span, self.target, self.size = Span(), target, 0
+        self.span, self.target, self.size = Span(), target, 0.0
         self._kernel, self._deadline = kernel, deadline
         self._left = self.span.vector(target)
         self._queue: list[tuple[float, int, int, tuple[Any, ...]]] = []
@@ -114,6 +115,7 @@ class Search:
             row = Row(index, self._moves(*plan) if plan else ())
             polynomial = self._kernel.apply(row)
             if polynomial.key in self._tried:
+                self.size += REPEAT
                 continue
             self._tried.add(polynomial.key)
             self.size += 1

@@ -27,7 +27,7 @@ from cca_lesson.proof.kernel.tree import (
 )
 from cca_lesson.proof.prover import QUICK
 from cca_lesson.proof.reading import fit
-from cca_lesson.proof.search import Search, degree
+from cca_lesson.proof.search import Search
 from cca_lesson.proof.spelling import Unreadable
 from cca_lesson.proof.typeset import latex
 
@@ -41,6 +41,9 @@ class Slip(NamedTuple):
 
     kind: Kind
     sentence: str
+
+
+MISSING = Slip("term", "A term is missing.")
 
 
 class Change(NamedTuple):
@@ -73,10 +76,12 @@ def find_slip(claim: Claim, setting: Setting, above: Sequence[Node], in_chain: b
                     repairs.append(change)
             if repairs:
                 best = min(repairs, key=finder.rank)
+                if best.kind == "factor" and finder.lacks_a_term(claim, rows=0):
+                    return MISSING  # The premises may fold the lost term into another, as a factor.
                 return Slip(
                     best.kind, best.words.replace("@", f"on the {side}").replace("#", f"${latex(best.old)}$")
                 )
-    return Slip("term", "A term is missing.") if finder.lacks_a_term(claim) else None
+    return MISSING if finder.lacks_a_term(claim, rows=QUICK[0] * (claim.relation == "=")) else None
 
 
 def _everywhere(
@@ -133,9 +138,8 @@ class _Finder:
         if node.op not in ("number", "zero", "identity", "minus"):
             if not is_number(node):
                 yield Change("transpose", node, _toggled(node, "transpose"), "Check the transpose @, at #.")
-            kind: Kind = "factor" if is_number(node) and node.op != "power" else "inverse"
             yield Change(
-                kind,
+                "inverse",
                 node,
                 _toggled(node, "inverse"),
                 f"Check the {'divisor' if is_number(node) else 'inverse'} @, at #.",
@@ -159,7 +163,7 @@ class _Finder:
                 )
         if node.op == "fraction":
             yield Change("factor", node, args[0], "Check the divisor @, in #.")
-            yield Change("factor", node, make("product", *args), "Check the divisor @, in #.")
+            yield Change("inverse", node, make("product", *args), "Check the divisor @, in #.")
         if node.op == "product":
             yield from self._product_changes(node)
 
@@ -222,9 +226,7 @@ class _Finder:
                         return False
                     defined += 1
             # A few examples say little about an inequality.
-            return defined > 0 and (
-                claim.relation == "=" or bool(self.setting.prover.prove(claim, QUICK[:1]))
-            )
+            return defined > 0 and (claim.relation == "=" or bool(self.setting.prover.prove(claim, QUICK)))
         return False
 
     def _solved(self, claim: Claim) -> Claim:
@@ -245,15 +247,17 @@ class _Finder:
                     break
         return at(2)
 
-    def lacks_a_term(self, claim: Claim) -> bool:
-        """Whether the sides differ by a single term that is not in the line."""
+    def lacks_a_term(self, claim: Claim, rows: int) -> bool:
+        """Whether the sides differ by one whole term, with the help of so many rows from the premises."""
         with suppress(sp.ShapeError, Unreadable, Unsupported):
-            prover = self.setting.prover
-            claim = fit(claim, self.above)
+            prover, claim = self.setting.prover, fit(claim, self.above)
             left, right, gap = map(prover.kernel.expand, (claim.left, claim.right, claim.gap))
+            if len(gap.terms) == 1:
+                return bool(
+                    left.terms and right.terms and gap.terms.keys() - (left.terms.keys() & right.terms)
+                )
             search = Search(prover.kernel, prover.costs(gap), gap, time.thread_time() + SECONDS / 2)
-            search.run(QUICK[0], stop_when_solved=False)
-            written = left.terms | right.terms if len(gap.terms) > 1 else {}
-            terms = [term for term in sorted(search.span.columns, key=degree) if term not in written]
-            return claim.relation == "=" and search.as_one_term(terms) is not None
+            search.run(rows, stop_when_solved=False)
+            unwritten = search.span.columns.keys() - left.terms.keys() - right.terms.keys()
+            return search.as_one_term(sorted(unwritten, key=search.span.columns.__getitem__)) is not None
         return False

@@ -1,6 +1,7 @@
 """What the board answers, and how a notebook shows it."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from cca_lesson.proof.slips import Kind
@@ -72,13 +73,8 @@ class Work:
         return f"<Board: {', '.join(line.status for line in self.lines) or 'no lines'}>"
 
     def _repr_markdown_(self) -> str:
-        text, previous = "", ""
-        for entry in self.entries:
-            kind = "line" if isinstance(entry, Line) else entry.split()[0]
-            if "line" in (kind, previous):
-                text += "\n" if kind == previous else "\n\n"
-            else:  # Declarations share a row, and each given has its own.
-                text += ". &ensp; " if kind == previous == "Let" else "  \n"
-            text += entry._repr_markdown_() if isinstance(entry, Line) else entry
-            previous = kind
-        return f"{text}\n\n{self.outcome}".strip() or "The board is empty."
+        paragraphs = []
+        for word, group in groupby(self.entries, lambda x: "" if isinstance(x, Line) else x.split()[0]):
+            shown = [x._repr_markdown_() if isinstance(x, Line) else x.removeprefix(word) for x in group]
+            paragraphs += [word + "; &ensp;".join(shown)] if word else shown
+        return "\n\n".join([*paragraphs, self.outcome]).strip() or "The board is empty."
