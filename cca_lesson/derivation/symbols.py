@@ -70,7 +70,7 @@ A1, A2 = _by_view("A#", d)
 E1, E2 = _by_view("E#", d)
 P, K0, J = Letter("P", d, d), Letter("K0", D1, D2), Letter("J", D2, D2)
 t, epsilon1, epsilon2, epsilon3 = sp.symbols("t epsilon1:4", real=True)
-rho_sum = sp.Symbol(r"\rho_1 + \dots + \rho_d", real=True)
+rho_sum = sp.Symbol(r"{\rho_1 + \dots + \rho_d}", real=True)
 
 # Geometry
 Z1, Z2 = _by_view("Z#", n)

@@ -145,6 +145,8 @@ def _algebra(claim: Claim, kernel: Kernel) -> str:
     pieces = list(parts(claim.gap))[1:]
     if _has("gradient", claim):
         return "Differentiate term by term."
+    if _has("mean", claim) and not named:
+        return "Multiply out. Expectation is linear, so sums split and constants come out."
     written = [*pieces, *(p for x in named for p in parts(kernel.definitions[x]))]
     inverts = any(p.op == "power" and p.value < 0 and shape(p) != NUMBER for p in written)
     if not is_plain_algebra(claim, kernel.definitions) and (named := named or defined):
