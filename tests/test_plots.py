@@ -27,6 +27,17 @@ X1, X2 = data.clouds().X1, data.clouds().X2
 WORKED = data.worked()
 Y1 = np.array([[2, -1], [-1, 1]]).T @ WORKED.X1 / 2
 Y2 = np.array([[2, 1], [0, 0], [-1, -1]]).T @ WORKED.X2 / 2
+M1 = np.linalg.solve(X1 @ X1.T, X1 @ X2.T) @ np.linalg.solve(X2 @ X2.T, X2 @ X1.T)
+T1 = np.linalg.inv(np.linalg.cholesky(X1 @ X1.T)).T
+# This table is diag(0.75, 0.25) in axes that are rotated by 45°.
+TABLE = [[0.5, 0.25], [0.25, 0.5]]
+ANGLES = np.arange(181)
+SINES = np.sin(np.radians(ANGLES)) ** 2
+LOSSES = {
+    "the views disagree": 0.3 * SINES,
+    "tops left out": 0.2 * SINES**2,
+    "weak pairs let in": 0.1 * SINES,
+}
 
 
 def unit(angle):
@@ -85,6 +96,16 @@ STILLS = {
     "stages": lambda: plots.stages({"centred": (WORKED.X1, WORKED.X2[:2]), "rotated": (Y1, Y2)}, title=LONG),
     "pca": lambda: plots.cca_beside_pca(X1, X2, (unit(30), unit(120)), (unit(160), unit(10)), title=LONG),
     "shares": lambda: plots.shares([0.9, 0.5, 0.2], [1, 0.5, 0.5], title=LONG),
+    "tables": lambda: plots.tables(
+        {
+            "a repeated pair of weights": np.ones((2, 2)),
+            "S₁₂": [[0.1, -0.2, 0.3], [-0.9, 0, 1]],
+            "I": np.eye(3),
+        },
+        title=LONG,
+    ),
+    "cut": lambda: plots.cut([0.9, 0.7, 0.4, 0.35, 0.1], 3),
+    "whitening": lambda: plots.whitening(X1, T1, 0.3),
 }
 SLIDERS = {
     "projections": lambda angle: plots.projections(X1, X2, angle, 4 * angle),
@@ -94,6 +115,9 @@ SLIDERS = {
     "eigen_directions": lambda angle: plots.eigen_directions([[2, 1], [1, 2]], angle),
     "rotation": lambda angle: plots.rotation(Y1, Y2, angle),
     "principal_angles": plots.principal_angles,
+    "round_trips": lambda angle: plots.round_trips(M1, [-1, 1], angle // 11),
+    "diagonalising": lambda angle: plots.diagonalising(TABLE, angle),
+    "gap": lambda angle: plots.gap(ANGLES, 1.3 - sum(LOSSES.values()), LOSSES, angle),
 }
 
 
@@ -314,6 +338,68 @@ def test_a_rotation_changes_the_correlations_but_not_their_trace(angle):
     assert np.interp(where, *points(curves, "pair 1").T) == pytest.approx(first, abs=1e-3)
 
 
+def test_round_trips_close_in_on_the_top_eigenvector_by_the_ratio_of_the_eigenvalues():
+    figure = plots.round_trips(np.diag([0.2, 0.8]), [3, 3], 2)
+    directions, curve = figure.axes
+    assert_allclose(np.tan(np.radians(points(curve, "apart")[:, 1])), [1, 1 / 4, 1 / 16])
+    assert_allclose(arrow(directions, "trip 2"), np.array([1, 16]) / 257**0.5)
+    assert figure.get_suptitle() == "After 2 round trips, w is 3.6° from the top eigenvector"
+    directions = plots.round_trips(M1, [1, 0], 8).axes[0]
+    assert abs(arrow(directions, "trip 8") @ unit(30)) == pytest.approx(1)
+    for label in "top eigenvector, eigenvalue 0.81", "second eigenvector, eigenvalue 0.16":
+        end = points(directions, label)[1]
+        assert_allclose(M1 @ end, decimals(label)[0] * end)
+
+
+@pytest.mark.parametrize("T", [T1, -T1, T1[:, ::-1]])
+def test_whitening_makes_the_cloud_round_and_the_constraint_a_circle(T):
+    figures = [plots.whitening(X1, T, progress) for progress in (0, 0.5, 1)]
+    clouds = [points(figure.axes[0], "samples").T for figure in figures]
+    assert_allclose(clouds[0], X1, atol=1e-12)
+    assert_allclose(clouds[2], T.T @ X1, atol=1e-12)
+    for figure, Z in zip(figures, clouds, strict=True):
+        assert_allclose(np.linalg.norm(points(figure.axes[1], "ellipse") @ Z, axis=1), 1)
+    assert decimals(figures[1].get_suptitle()) == pytest.approx([np.linalg.cond(X1) ** 0.5], abs=0.005)
+    assert figures[2].get_suptitle().endswith("unit circle")
+    assert len({figure.bbox.bounds for figure in figures}) == 1
+
+
+def test_tables_share_one_scale_and_show_every_entry():
+    _, wide, identity, _ = STILLS["tables"]().axes
+    assert words(wide) == ["0.10", "−0.20", "0.30", "−0.90", "0.00", "1.00"]
+    assert wide.collections[0].get_clim() == identity.collections[0].get_clim() == (-1, 1)
+
+
+@pytest.mark.parametrize(
+    ("angle", "entries"), [(0, [0.5, 0.5, 0.25]), (45, [0.75, 0.25, 0]), (135, [0.25, 0.75, 0])]
+)
+def test_a_symmetric_table_is_diagonal_along_its_eigenvectors(angle, entries):
+    figure = plots.diagonalising(TABLE, angle)
+    table, curves = figure.axes
+    assert decimals(" ".join(words(table))) == [entries[k] for k in (0, 2, 2, 1)]
+    assert_allclose(points(curves, "here")[:, 1], entries, atol=1e-12)
+    assert ("is diagonal" in figure.get_suptitle()) == (entries[2] == 0)
+    angles, off = points(curves, "off the diagonal").T
+    assert_allclose(off, np.cos(np.radians(2 * angles)) / 4, atol=1e-12)
+
+
+def test_the_losses_fill_the_gap_between_the_trace_and_the_bound():
+    figure = SLIDERS["gap"](90)
+    assert decimals(figure.get_suptitle()) == [0.7, 1.3, 0.6]
+    assert_allclose(points(figure.axes[0], "here"), [[90, 0.7], [90, 1.3]])
+    for label, ends in zip(LOSSES, [(0.7, 1), (1, 1.2), (1.2, 1.3)], strict=True):
+        x, y = drawn(figure.axes[0], label)[0].get_paths()[0].vertices.T
+        assert_allclose(y[x == 90], ends)
+
+
+def test_the_largest_d_values_add_up_to_d_times_the_cut_and_the_tops():
+    figure = STILLS["cut"]()
+    rest, tops = ([bar.get_height() for bar in bars] for bars in figure.axes[0].containers)
+    assert_allclose(rest, [0.4, 0.4, 0.4, 0.35, 0.1])
+    assert_allclose(tops, [0.5, 0.3, 0, 0, 0])
+    assert figure.get_suptitle().endswith("3 × 0.40 + 0.80 = 2.00")
+
+
 def test_a_sample_keeps_its_shade_through_the_stages():
     figure = STILLS["stages"]()
     for axes in figure.axes[:4]:
@@ -358,6 +444,17 @@ def test_the_filled_area_is_the_weighted_sum_of_the_correlations():
         (lambda: plots.eigen_directions(np.eye(3), 0), "2×2"),
         (lambda: plots.principal_angles(91), "between"),
         (lambda: plots.shares([0.9, 0.5], [1.5, 0.5], title=""), "between"),
+        (lambda: plots.round_trips([[0, -1], [1, 0]], [1, 0], 1), "real eigenvalues"),
+        (lambda: plots.round_trips(M1, [0, 0], 1), "no direction"),
+        (lambda: plots.round_trips(M1, [1, 0], -1), "whole number"),
+        (lambda: plots.whitening(X1, np.eye(2), 1), "does not whiten"),
+        (lambda: plots.whitening(X1, T1, 2), "between"),
+        (lambda: plots.tables({}, title=""), "matrices"),
+        (lambda: plots.diagonalising([[1, 1], [0, 1]], 0), "symmetric"),
+        (lambda: plots.gap(ANGLES, SINES, LOSSES, 0), "the same at every angle"),
+        (lambda: SLIDERS["gap"](200), "between"),
+        (lambda: plots.cut([0.1, 0.9], 1), "largest first"),
+        (lambda: plots.cut([0.9, 0.1], 3), "from 1 to 2"),
         (lambda: plots.explore(plots.circle_toy, angle=(0, 90, 1, 100)), "angle"),
     ],
 )

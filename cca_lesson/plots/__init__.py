@@ -6,12 +6,13 @@ Use `show` to put a figure in a notebook, and `explore` to put it on sliders.
 """
 
 from .charts import bars, curves, histograms, intervals
-from .correlations import blocks, correlation_table, pairs, scatters
+from .correlations import blocks, correlation_table, pairs, scatters, tables
 from .digits import embedding, matches
 from .display import explore, show
+from .eigenproblem import round_trips, whitening
 from .geometry import cca_beside_pca, principal_angles, stages
 from .loadings import helio
-from .many_pairs import rotation, shares
+from .many_pairs import cut, diagonalising, gap, rotation, shares
 from .objective import ellipses, landscape, projections
 from .stationary import circle_toy, eigen_directions, gradients
 from .views import digit_views, families
@@ -23,12 +24,15 @@ __all__ = [
     "circle_toy",
     "correlation_table",
     "curves",
+    "cut",
+    "diagonalising",
     "digit_views",
     "eigen_directions",
     "ellipses",
     "embedding",
     "explore",
     "families",
+    "gap",
     "gradients",
     "helio",
     "histograms",
@@ -39,8 +43,11 @@ __all__ = [
     "principal_angles",
     "projections",
     "rotation",
+    "round_trips",
     "scatters",
     "shares",
     "show",
     "stages",
+    "tables",
+    "whitening",
 ]

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from .lettering import literal, room, shortened
+from .lettering import literal, room, shortened, wrap
 from .measures import Array, centred, cross_correlation, standardised
 from .style import (
     BOTH,
@@ -136,6 +136,27 @@ def _table(R: Array, rows: Sequence[str], columns: Sequence[str], title: str) ->
     scale = panel(figure, left + across + 20, bottom, 14, up)
     figure.colorbar(axes.collections[0], scale, ticks=[-1, 0, 1])
     return figure, axes
+
+
+def tables(matrices: Mapping[str, ArrayLike], *, title: str) -> Figure:
+    """Tabulate up to three small matrices, ``label: matrix``, side by side, shaded from −1 to 1."""
+    arrays = {label: np.atleast_2d(np.asarray(matrix, dtype=float)) for label, matrix in matrices.items()}
+    if not 1 <= len(arrays) <= 3 or not all(R.ndim == 2 and np.isfinite(R).all() for R in arrays.values()):
+        raise ValueError("Give one, two or three matrices of finite numbers, as {label: matrix}.")
+    rows, columns = np.max([R.shape for R in arrays.values()], axis=0)
+    pitch = (640 - 76) // len(arrays)
+    cell = min(70, (pitch - 36) / columns)
+    heads = ["\n".join(wrap(label, pitch // 9)) for label in arrays]
+    top = 34 + rows * cell
+    figure = page(title, int(top + 32 + 19 * max(head.count("\n") for head in heads)), 640)
+    for k, (head, R) in enumerate(zip(heads, arrays.values(), strict=True)):
+        up, across = cell * np.array(R.shape)
+        axes = panel(figure, 12 + k * pitch + (pitch - across) / 2, top - up, across, up)
+        down, along = ([str(i + 1) for i in range(count)] for count in R.shape)
+        shaded_table(axes, R, down, along, size=min(12, cell / 5))
+        heading(axes, head)
+    figure.colorbar(axes.collections[0], panel(figure, 640 - 54, 34, 14, rows * cell), ticks=[-1, 0, 1])
+    return literal(figure)
 
 
 def blocks(

@@ -1,18 +1,25 @@
 """Several pairs at once: what a rotation leaves alone, and why the largest correlations win."""
 
+from collections.abc import Mapping
+from itertools import cycle
+
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .measures import Array, centred, cross_correlation, direction, wrapped
+from .lettering import literal
+from .measures import TURN, Array, centred, cross_correlation, direction, two_by_two, vector, wrapped
 from .style import (
+    BACKING,
     BOTH,
+    FAINT,
     GREY,
     INK,
     VIEW,
     axis_labels,
     degree_ticks,
     heading,
+    note,
     number,
     page,
     panel,
@@ -20,6 +27,8 @@ from .style import (
     tint,
     write,
 )
+
+HALF_TURN = TURN[:181:2]
 
 
 def rotation(Y1: ArrayLike, Y2: ArrayLike, angle: float) -> Figure:
@@ -29,44 +38,128 @@ def rotation(Y1: ArrayLike, Y2: ArrayLike, angle: float) -> Figure:
     """
     # Canonical variates are uncorrelated and of equal variance, so their correlations rotate with them.
     before = cross_correlation(*centred(Y1, Y2, rows=2))
-
-    def rotated(angle: float) -> Array:
-        Q = direction([angle, angle + 90])
-        return Q.T @ before @ Q
-
-    R = rotated(angle)
+    R = _rotated(before, angle)
     total = f"{number(R[0, 0], 3)} + {number(R[1, 1], 3)} = {number(np.trace(R), 3)}"
-    figure = page(f"Rotated by {number(angle, 0)}°, the two pairs keep their total correlation: {total}", 340)
-
-    axes = panel(figure, 90, 62, 230, 230)
-    shaded_table(axes, R, ["pair 1", "pair 2"], ["pair 1", "pair 2"], size=13, digits=3)
-    axes.plot(
-        [-0.5, 0.5, 0.5, 1.5, 1.5, 0.5, 0.5, -0.5, -0.5],
-        [-0.5, -0.5, 0.5, 0.5, 1.5, 1.5, 0.5, 0.5, -0.5],
-        color=INK,
-        lw=2,
-        clip_on=False,
+    figure = page(
+        f"Rotated by {number(angle, 0)}°, the two pairs keep their total correlation:\n{total}", 330, 640
     )
-    heading(axes, "correlations between the views")
+    first, second = _rotated(before, HALF_TURN).diagonal(axis1=1, axis2=2).T
+    curves = {"sum": first + second, "pair 1": first, "pair 2": second}
+    _turning_table(figure, R, curves, angle, [*np.diag(R), np.trace(R)], digits=3)
+    return figure
+
+
+def diagonalising(C: ArrayLike, angle: float) -> Figure:
+    """Draw QᵀCQ for a symmetric 2×2 table C and the rotation Q by this angle, and its entries at any."""
+    table = two_by_two(C, "C")
+    if not np.allclose(table, table.T):
+        raise ValueError("C must be symmetric, or no rotation makes it diagonal.")
+    R = _rotated(table, angle)
+    if abs(R[0, 1]) < 0.005:
+        finding = f"diagonal:\nthe pairs have correlations {number(R[0, 0])} and {number(R[1, 1])}"
+    else:
+        finding = f"not diagonal:\nthe entry off the diagonal is {number(R[0, 1])}"
+    figure = page(f"Rotated by {number(angle, 0)}°, the table is {finding}", 330, 640)
+    entries = _rotated(table, HALF_TURN)
+    curves = {"off the diagonal": entries[:, 0, 1], "pair 1": entries[:, 0, 0], "pair 2": entries[:, 1, 1]}
+    _turning_table(figure, R, curves, angle, [R[0, 0], R[1, 1], R[0, 1]], digits=2)
+    return figure
+
+
+def _rotated(C: Array, angle: ArrayLike) -> Array:
+    """Return QᵀCQ for the rotation Q by an angle: 2×2 for one angle, k×2×2 for k angles."""
+    Qt = np.stack([direction(angle).T, direction(np.add(angle, 90)).T], axis=-2)
+    return Qt @ C @ Qt.swapaxes(-1, -2)
+
+
+def _turning_table(
+    figure: Figure, R: Array, curves: Mapping[str, Array], angle: float, here: list[float], digits: int
+) -> None:
+    """Draw a rotated table, and beside it three curves over `HALF_TURN`, with their values `here` marked."""
+    axes = panel(figure, 84, 110, 170, 170)
+    shaded_table(axes, R, ["pair 1", "pair 2"], ["pair 1", "pair 2"], size=13, digits=digits)
+    outline = np.array([[0, 1, 1, 2, 2, 1, 1, 0, 0], [0, 0, 1, 1, 2, 2, 1, 1, 0]]) - 0.5
+    axes.plot(*outline, color=INK, lw=2, clip_on=False)
+    heading(axes, "correlations\nbetween the views")
     axis_labels(axes, "view 2", "view 1", (VIEW[2], VIEW[1]), gap=54)
 
-    axes = panel(figure, 420, 62, 410, 230)
-    angles, here = np.linspace(0, 180, 91), wrapped(angle, 180)
-    first, second = np.array([np.diag(rotated(each)) for each in angles]).T
-    axes.axvline(here, color=GREY, lw=0.8)
-    curves = [
-        axes.plot(angles, first + second, color=INK, lw=2.6, label="sum")[0],
-        axes.plot(angles, first, "--", color=BOTH, label="pair 1")[0],
-        axes.plot(angles, second, ":", color=BOTH, lw=1.9, label="pair 2")[0],
+    axes = panel(figure, 340, 84, 276, 220)
+    axes.axhline(0, color=FAINT, lw=0.8)
+    axes.axvline(wrapped(angle, 180), color=GREY, lw=0.8)
+    looks = [("-", INK, 2.6), ("--", BOTH, 1.5), (":", BOTH, 1.9)]
+    lines = [
+        axes.plot(HALF_TURN, heights, dashes, color=colour, lw=width, label=label)[0]
+        for (label, heights), (dashes, colour, width) in zip(curves.items(), looks, strict=True)
     ]
-    axes.plot([here] * 3, [*np.diag(R), np.trace(R)], "o", color=INK, ms=7, clip_on=False, label="here")
-    axes.legend(handles=curves, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False)
-    heights = np.array([first, second, first + second])
-    axes.set(xlim=(0, 180), ylim=(min(0, 1.12 * heights.min()), max(1, 1.12 * heights.max())))
+    axes.plot([wrapped(angle, 180)] * 3, here, "o", color=INK, ms=7, clip_on=False, label="here")
+    figure.legend(handles=lines, loc="lower right", ncols=3, frameon=False)
+    reached = 1.12 * np.array(list(curves.values()))
+    axes.set(xlim=(0, 180), ylim=(min(0, reached.min()), max(1, reached.max())))
     axes.locator_params("y", nbins=4, steps=[1, 5, 10])
     degree_ticks(axes, range(0, 181, 45))
-    heading(axes, "the diagonal entries and their sum, the trace")
-    axis_labels(axes, "angle of rotation", "correlation")
+    axis_labels(axes, "angle of rotation", "correlation", gap=38)
+
+
+def gap(angles: ArrayLike, trace: ArrayLike, losses: Mapping[str, ArrayLike], angle: float) -> Figure:
+    """Draw the trace at each angle, with each ``label: loss`` stacked on it up to their constant total."""
+    x = vector(angles, "angles")
+    layers = np.array([vector(y, label, len(x)) for label, y in [("trace", trace), *losses.items()]])
+    tops = layers.cumsum(axis=0)
+    bound = tops[-1, 0]
+    if (layers[1:] < -1e-9).any() or not np.allclose(tops[-1], bound):
+        raise ValueError("No loss may be negative, and trace + losses must be the same at every angle.")
+    if not ((np.diff(x) > 0).all() and x[0] <= angle <= x[-1]):
+        raise ValueError(f"The angles must increase, and {angle} must lie between the first and the last.")
+    here = np.interp(angle, x, tops[0])
+    shortfall = f"so the gap to the bound, {number(bound, 3)}, is {number(bound - here, 3)}"
+    key = 8 + 22 * len(losses)
+    figure = page(f"At {number(angle, 0)}° the trace is {number(here, 3)},\n{shortfall}", 330 + key, 640)
+
+    axes = panel(figure, 70, 52 + key, 546, 266)
+    looks = cycle([("#7A68A6", "///"), ("#2F6B45", "..."), (GREY, "\\\\\\")])
+    bands = [
+        axes.fill_between(x, low, high, fc=tint(colour, 0.2), ec=colour, lw=0.5, hatch=hatch, label=label)
+        for label, low, high, (colour, hatch) in zip(losses, tops, tops[1:], looks, strict=False)
+    ]
+    lines = axes.plot(x[[0, -1]], [bound, bound], "--", color=INK, lw=1.6, label="the bound")
+    lines += axes.plot(x, tops[0], color=INK, lw=2.6, label="the trace")
+    axes.plot([angle] * 2, [here, bound], "-o", c=INK, ms=8, markevery=[0], clip_on=False, label="here")
+    figure.legend(handles=bands[::-1], loc="lower left", frameon=False, handleheight=1.1)
+    figure.legend(handles=lines, loc="lower right", frameon=False)
+    axes.set_xlim(x[0], x[-1])
+    axes.locator_params("x", nbins=6, steps=[1.5, 3, 4.5, 9])
+    axes.xaxis.set_major_formatter(lambda value, _: f"{number(value, 0)}°")
+    axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
+    axis_labels(axes, "angle", "total correlation", gap=42)
+    return literal(figure)
+
+
+def cut(values: ArrayLike, d: int) -> Figure:
+    """Draw descending singular values as bars, cut by a level line at the d-th."""
+    heights = vector(values, "values")
+    if (np.diff(heights) > 1e-9).any() or heights[-1] < 0 or not heights[0]:
+        raise ValueError("Give singular values, largest first: none negative, and not all zero.")
+    if d not in range(1, len(heights) + 1):
+        raise ValueError(f"d must be a whole number from 1 to {len(heights)}, but is {d}.")
+    t, places = heights[int(d) - 1], np.arange(1, len(heights) + 1)
+    rest = np.minimum(heights, t)
+    tops, total = number(sum(heights - rest)), number(heights[: int(d)].sum())
+    sums = f"{d:g} × {number(t)} + {tops} = {total}"
+    figure = page(f"The sum of the largest d = {d:g} is d × t plus the tops:\n{sums}", 340, 640)
+
+    axes = panel(figure, 64, 84, 470, 246)
+    axes.bar(places, rest, color=tint(BOTH, 0.2), ec=BOTH, label="the rest: at most t each")
+    label = "the tops: the parts above t"
+    bars = axes.bar(
+        places, heights - rest, bottom=rest, color=tint(BOTH, 0.55), ec=INK, hatch="///", label=label
+    )
+    axes.bar_label(bars, [number(height) for height in heights], padding=3, bbox=BACKING)
+    axes.axhline(t, color=INK, ls="--", lw=1.6, label="_t")
+    axes.set(xlim=(0.4, len(heights) + 0.6), ylim=(0, 1.14 * heights[0]), xticks=places)
+    note(axes, np.array([len(heights) + 0.6, t]), direction(0), f"t = {number(t)}")
+    figure.legend(loc="lower center", ncols=2, frameon=False, handleheight=1.1)
+    axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
+    axis_labels(axes, "pair", "singular value")
     return figure
 
 

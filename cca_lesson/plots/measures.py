@@ -37,6 +37,14 @@ def vector(values: ArrayLike, name: str, length: int | None = None, gaps: bool =
     return array.ravel()
 
 
+def two_by_two(values: ArrayLike, name: str) -> Array:
+    """Return a 2×2 matrix of finite numbers."""
+    matrix = np.asarray(values, dtype=float)
+    if matrix.shape != (2, 2):
+        raise ValueError(f"{name} must be 2×2, but has shape {matrix.shape}.")
+    return vector(matrix.ravel(), name).reshape(2, 2)
+
+
 def standardised(X: Array) -> Array:
     """Scale each centred row to a sample variance of 1."""
     return X / X.std(axis=-1, ddof=1, keepdims=True)

@@ -5,7 +5,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .measures import ORIGIN, TURN, Array, angle_between, centred, direction, feasible, parallel, wrapped
+from .measures import (
+    ORIGIN,
+    TURN,
+    Array,
+    angle_between,
+    centred,
+    direction,
+    feasible,
+    parallel,
+    two_by_two,
+    wrapped,
+)
 from .objective import weight_plane
 from .style import (
     BACKING,
@@ -135,10 +146,7 @@ def gradients(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float) -> Fig
 
 def eigen_directions(A: ArrayLike, angle: float) -> Figure:
     """Draw what the 2×2 matrix A does to the unit circle, and to the unit vector v at this angle."""
-    matrix = np.asarray(A, dtype=float)
-    if matrix.shape != (2, 2):
-        raise ValueError(f"A must be 2×2, but has shape {matrix.shape}.")
-    v = direction(angle)
+    matrix, v = two_by_two(A, "A"), direction(angle)
     Av = matrix @ v
     Av *= np.linalg.norm(Av) > 1e-10 * np.linalg.norm(matrix)
     if parallel(v, Av):
