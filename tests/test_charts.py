@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import zscore
 
 from cca_lesson import plots
 from cca_lesson.plots import lettering
@@ -115,11 +116,24 @@ def test_only_the_true_partner_is_framed():
     assert [k for k, axes in enumerate(panels) if axes.spines["top"].get_linewidth() > 2] == [2]
 
 
-def test_each_sample_is_drawn_as_its_own_numeral():
-    Y = np.array([[-1, 0, 1], [2, -2, 0]])
-    left, right = plots.embedding(Y, -Y, [7, 3, 7], title="").axes
-    assert_allclose(line(left, "7").get_xydata(), [[-1, 1], [1, 0]])
-    assert_allclose(line(right, "3").get_xydata(), [[0, 1]])
+def test_each_numeral_stands_at_its_mean_in_an_ellipse_of_one_standard_deviation():
+    labels = np.repeat([7, 3], 30)
+    Y = NOISE[0, :2] + labels
+    Z = zscore(Y, axis=1, ddof=1)
+    for axes, sign in zip(plots.embedding(Y, -Y, labels, title="").axes, (1, -1), strict=True):
+        assert_allclose(line(axes, "samples").get_xydata(), sign * Z.T)
+        assert [text.get_text() for text in axes.texts] == ["3", "7"]
+        for text in axes.texts:
+            group = sign * Z[:, labels == int(text.get_text())]
+            assert_allclose(text.get_position(), group.mean(axis=1), atol=1e-8)
+            ring = line(axes, text.get_text()).get_xydata()
+            assert_allclose(ring.max(axis=0), group.mean(axis=1) + group.std(axis=1), atol=1e-4)
+
+
+def test_numerals_that_share_a_spot_can_both_be_read():
+    Y = [[0, 0, 1], [0, 0, 1]]
+    _, six, nine = plots.embedding(Y, Y, [6, 9, 0], title="").axes[0].texts
+    assert np.linalg.norm(six.get_window_extent().p0 - nine.get_window_extent().p0) > 14
 
 
 @pytest.mark.parametrize(

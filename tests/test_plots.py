@@ -138,7 +138,7 @@ def test_a_figure_is_small_uncropped_and_leaves_matplotlib_as_it_was(name):
     figure = STILLS[name]()
     picture = png(figure)
     assert len(picture) < 45_000
-    assert Image.open(BytesIO(picture)).width <= 950
+    assert Image.open(BytesIO(picture)).width <= 640
     assert_text_fits(figure)
     assert dict.copy(matplotlib.rcParams) == settings
 
@@ -179,7 +179,7 @@ def test_each_digit_is_drawn_beside_its_own_vectors():
     bars = [[bar.get_height() for bar in axes.patches] for axes in figure.axes if axes.patches]
     assert_allclose(bars[:3], data.lbp(images).T)
     assert_allclose(bars[3:], data.hog(images).T)
-    assert f"HOG vector: D = {len(data.hog(images))} numbers" in words(figure)
+    assert f"HOG vector: D = {len(data.hog(images))}" in words(figure)
 
 
 def test_a_line_has_correlation_minus_one_and_a_parabola_none():
@@ -498,20 +498,20 @@ def test_show_gives_the_same_png_each_time_with_the_title_as_alt_text(outputs):
 
 def test_moving_a_slider_replaces_the_picture(outputs, monkeypatch):
     shown = []
-    monkeypatch.setattr(plots.display, "display", lambda widget: (shown.append(widget), display(widget)))
+    monkeypatch.setattr(plots.display, "display", lambda x, **how: (shown.append(x), display(x, **how)))
     plots.explore(
         lambda angle, length: plots.ellipses(X1, X2, angle, 120, length),
         angle=(0, 360, 1, 0),
         length=(0.4, 2, 0.1, 1),
     )
-    sliders, start = outputs
+    sliders, _, start = outputs
     assert sliders["data"]["text/plain"] == "Run this cell to get sliders for the picture below."
     assert "application/vnd.jupyter.widget-view+json" in sliders["data"]
     assert not start["update"]
 
     angle, length = shown[0].children
     angle.value, length.value = 30, 1.5
-    assert len(outputs) == 4
+    assert len(outputs) == 5
     assert outputs[-1]["update"]
     assert outputs[-1]["transient"]["display_id"] == start["transient"]["display_id"]
     assert outputs[-1]["data"]["image/png"] == png(plots.ellipses(X1, X2, 30, 120, 1.5))

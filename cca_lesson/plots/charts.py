@@ -13,13 +13,14 @@ from numpy.typing import ArrayLike
 
 from .lettering import literal, room, shortened, wrap
 from .measures import Array, vector
-from .style import BOTH, FAINT, GREY, INK, VIEW, WIDTH, axis_labels, number, page, panel, tint, write
+from .style import BOTH, FAINT, GREY, INK, VIEW, axis_labels, number, page, panel, tint, widened, write
 
 # Lengths with no common factor, so that 140 series pass before a look comes round again.
 SHADES = (INK, "#7A68A6", "#8C8C8C", "#2F6B45")
 DASHES = ("-", "--", "-.", ":", (0, (7, 2, 1, 2, 1, 2)))
 MARKERS = "o^DvPX*"
 ROW = 25
+KEY_LETTERS = 30
 
 
 def curves(
@@ -149,15 +150,17 @@ def _look(k: int, label: str) -> dict[str, Any]:
 def _chart(
     title: str, xlabel: str, ylabel: str, series: Mapping[str, object], others: Sequence[str]
 ) -> tuple[Figure, Axes]:
-    """Start a figure with one panel, and room on its right for a key to the series and the other labels."""
+    """Start a figure with one panel, and room below it for a key to the series and the other labels."""
     if not series:
         raise ValueError("There is nothing to draw. Give at least one label with its values.")
-    height = max(300, sum(8 + 17 * len(wrap(label, 25)) for label in {*series, *others}))
-    figure = page(title, height + 66)
-    axes = panel(figure, 82, 54, 590, height)
+    # The key has two columns. No entry is taller than the tallest, whichever column it falls in.
+    lines = sorted((len(wrap(label, KEY_LETTERS)) for label in {*series, *others}), reverse=True)
+    key = 8 + sum(7 + 16 * count for count in lines[: (len(lines) + 1) // 2])
+    figure = page(title, 290 + 62 + key)
+    axes = panel(figure, 82, 50 + key, 534, 290)
     axes.grid(axis="y", color=FAINT, lw=0.6)
     axes.set_axisbelow(True)
-    axis_labels(axes, shortened([xlabel], 720)[0], "\n".join(wrap(ylabel, 42)), gap=46)
+    axis_labels(axes, shortened([xlabel], 560)[0], "\n".join(wrap(ylabel, 40)), gap=54)
     return figure, axes
 
 
@@ -168,9 +171,19 @@ def _key(axes: Axes, key: Mapping[str, Artist], marks: Mapping[str, float]) -> N
         # A flag at the top of the line, and in the key, tells it from a series and from other marks.
         flag: dict[str, Any] = {"marker": "vsDoPX*"[k % 7], "markevery": [1], "mfc": "white", "ms": 7}
         entries.append((label, axes.axvline(x, color=BOTH, lw=1.1, clip_on=False, label=label, **flag)))
-    labels = ["\n".join(wrap(label, 25)) for label, _ in entries]
+    labels = ["\n".join(wrap(label, KEY_LETTERS)) for label, _ in entries]
     handles = [handle for _, handle in entries]
-    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1, 1.02), frameon=False, handlelength=2.8)
+    below = (0.44, -44 / axes.bbox.height)
+    axes.legend(
+        handles,
+        labels,
+        loc="upper center",
+        bbox_to_anchor=below,
+        ncols=2,
+        frameon=False,
+        handlelength=2.8,
+        columnspacing=1.2,
+    )
 
 
 def _powers_of_ten(axis: Axis) -> None:
@@ -185,14 +198,16 @@ def _powers_of_ten(axis: Axis) -> None:
 def _rows(title: str, xlabel: str, names: Sequence[str], places: Array, top: float) -> tuple[Figure, Axes]:
     """Start a figure with a named row at each place, counted downwards, and a line at 0."""
     labels = shortened(names, 480)
-    left = max(40 + room(labels), 150)
+    left = max(24 + room(labels), 90)
+    width = widened(left + 340)
     height = int(ROW * (places[-1] + 0.7 - top))
-    figure = page(title, height + 62)
-    axes = panel(figure, left, 54, WIDTH - left - 70, height)
+    figure = page(title, height + 62, width)
+    axes = panel(figure, left, 54, width - left - 50, height)
     axes.set_yticks(places, labels)
     axes.set_ylim(places[-1] + 0.7, top)
     axes.tick_params("y", length=0, pad=6, labelsize=10, labelcolor=INK)
     axes.spines["left"].set_visible(False)
     axes.axvline(0, color=GREY, lw=0.9)
-    write(figure, left + axes.bbox.width / 2, 20, shortened([xlabel], axes.bbox.width + 130)[0])
+    (label,) = shortened([xlabel], width - 40)
+    write(figure, min(left + axes.bbox.width / 2, width - 20 - room([label]) / 2), 20, label)
     return figure, axes

@@ -2,13 +2,12 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
+from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
 from .lettering import literal
-from .measures import centred, standardised, vector
-from .style import FAINT, VIEW, WIDTH, axis_labels, heading, page, panel, plane, write
+from .measures import TURN, Array, centred, direction, standardised, vector
+from .style import FAINT, INK, MARKER, VIEW, WIDTH, axis_labels, heading, page, panel, tint, write
 
 
 def matches(images: ArrayLike, queries: ArrayLike, found: ArrayLike, *, title: str) -> Figure:
@@ -25,15 +24,15 @@ def matches(images: ArrayLike, queries: ArrayLike, found: ArrayLike, *, title: s
     if len(found) != len(queries):
         raise ValueError(f"Expected a row of matches for each of {len(queries)} queries, not {len(found)}.")
     k, m = found.shape
-    pitch = min(80, (WIDTH - 100) // (m + 1))
-    side = pitch - 12
+    pitch = min(80, (WIDTH - 64) // (m + 1))
+    side = pitch - 8
     figure = page(title, k * pitch + 44)
-    write(figure, 32 + side / 2, k * pitch + 28, "view 1 asks", color=VIEW[1], weight="bold")
+    write(figure, 12, k * pitch + 28, "view 1 asks", color=VIEW[1], weight="bold", ha="left")
     answer = "view 2 answers, closest first; the true partner is framed"
-    write(figure, 72 + pitch, k * pitch + 28, answer, color=VIEW[2], weight="bold", ha="left")
+    write(figure, max(56 + pitch, 116), k * pitch + 28, answer, color=VIEW[2], weight="bold", ha="left")
     for row, query in enumerate(queries):
         for column, j in enumerate([query, *found[row]]):
-            left = 32 + column * pitch + 40 * (column > 0)
+            left = 16 + column * pitch + 40 * (column > 0)
             axes = panel(figure, left, 14 + (k - 1 - row) * pitch, side, side)
             axes.imshow(images[j], cmap="Greys", vmin=0, vmax=1.25 * images.max(), interpolation="nearest")
             axes.set(xticks=[], yticks=[])
@@ -44,26 +43,56 @@ def matches(images: ArrayLike, queries: ArrayLike, found: ArrayLike, *, title: s
 
 
 def embedding(Y1: ArrayLike, Y2: ArrayLike, labels: ArrayLike, *, title: str) -> Figure:
-    """Draw two views' 2×n variates, standardised, side by side. Each sample is its label's numeral."""
-    views = [standardised(Y) for Y in centred(Y1, Y2, rows=2)]
-    numerals = vector(labels, "labels", views[0].shape[1])
-    side = 395
-    figure = page(title, side + 84)
+    """Draw two views' 2×n variates, standardised, side by side, with a numeral and an ellipse for each label.
+
+    The numeral is at the mean of its samples, and the ellipse is one standard deviation from it.
+    """
+    views = np.array([standardised(Y) for Y in centred(Y1, Y2, rows=2)])
+    numerals = vector(labels, "labels", views.shape[2])
+    low, high = views.min(axis=(0, 2)), views.max(axis=(0, 2))
+    side, reach = 264, 0.54 * max(high - low)
+    figure = page(title, side + 112)
     for view, Z in enumerate(views, 1):
-        axes = plane(figure, 60 + (view - 1) * (side + 70), 50, side, 1.06 * float(np.abs(views).max()))
-        for numeral in np.unique(numerals):
-            outline = TextPath((0, 0), f"{numeral:g}")
-            middle = outline.get_extents().get_points().mean(axis=0)
-            marker = outline.transformed(Affine2D().translate(*-middle))
-            axes.plot(
-                *Z[:, numerals == numeral],
-                marker=marker,
-                ls="",
-                ms=8,
-                mew=0,
-                color=VIEW[view],
-                label=f"{numeral:g}",
+        axes = panel(figure, 50 + (view - 1) * (side + 52), 80, side, side)
+        xlim, ylim = np.add.outer((low + high) / 2, [-reach, reach])
+        axes.set(xlim=xlim, ylim=ylim)
+        axes.locator_params(nbins=4, integer=True)
+        axes.plot(*Z, MARKER[view], ms=2, mew=0, color=tint(VIEW[view], 0.35), label="samples")
+        groups = {f"{numeral:g}": Z[:, numerals == numeral] for numeral in np.unique(numerals)}
+        means = np.array([group.mean(axis=1) for group in groups.values()])
+        places = _apart(means, 17 * 2 * reach / side)
+        for (name, group), mean, place in zip(groups.items(), means, places, strict=True):
+            variances, Q = np.linalg.eigh(np.cov(group, bias=True))
+            ring = mean[:, None] + Q * np.sqrt(variances.clip(0)) @ direction(TURN)
+            axes.plot(*ring, color=tint(VIEW[view], 0.6), lw=0.8, label=name)
+            halo = [withStroke(linewidth=3, foreground="white")]
+            axes.text(
+                *place,
+                name,
+                ha="center",
+                va="center_baseline",
+                size=12,
+                weight="bold",
+                color=INK,
+                path_effects=halo,
             )
         heading(axes, f"view {view}", VIEW[view])
-        axis_labels(axes, "first variate", "second variate", gap=28)
+        axis_labels(axes, "first variate", "second variate", gap=26)
+    write(
+        figure,
+        WIDTH / 2,
+        18,
+        "dot: a sample     numeral: its class's mean     ellipse: one standard deviation",
+    )
     return literal(figure)
+
+
+def _apart(points: Array, distance: float) -> Array:
+    """Nudge the k×2 points until no two are much closer than `distance`, so that each label can be read."""
+    # The tiny offsets part points that coincide.
+    places = points + 1e-9 * np.arange(len(points))[:, None]
+    for _ in range(20):
+        steps = places[:, None] - places
+        lengths = np.linalg.norm(steps, axis=2, keepdims=True).clip(1e-12)
+        places = places + (steps / lengths * (distance - lengths).clip(0)).sum(axis=1) / 3
+    return places

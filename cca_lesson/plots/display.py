@@ -14,6 +14,16 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from PIL import Image
 
+HINT = "Run this cell to get sliders for the picture below."
+# A widget lives only as long as its kernel, yet JupyterLab saves it, and later shows "model not found".
+# This empty output follows the sliders. It stays hidden unless they are dead, and then takes their place.
+_DEAD = ".jp-OutputArea-child:has([data-mime-type*='widget-view']):not(:has(.widget-slider))"
+_STAND_IN = f"""<style>
+.jp-OutputArea-child:has(.cca-hint), {_DEAD}:has(+ * .cca-hint) {{ display: none }}
+{_DEAD} + .jp-OutputArea-child:has(.cca-hint) {{ display: flex }}
+{_DEAD} + * .cca-hint::before {{ content: "{HINT}" }}
+</style><div class="cca-hint"></div>"""
+
 
 def png(figure: Figure) -> bytes:
     """Render a figure as a small PNG with a palette. The same figure always gives the same bytes."""
@@ -71,6 +81,7 @@ def explore(draw: Callable[..., Figure], **sliders: tuple[float, float, float, f
 
     first = picture()
     display(_Sliders(list(controls.values())))
+    display({"text/html": _STAND_IN}, raw=True)
     handle.display(first)
 
 
@@ -94,8 +105,9 @@ def _slider(name: str, low: float, high: float, step: float, start: float) -> ip
         raise ValueError(f"The slider {name} needs (low, high, step, start): low ≤ start ≤ high, step > 0.")
     whole = all(isinstance(number, int) for number in (low, high, step, start))
     kind = ipywidgets.IntSlider if whole else ipywidgets.FloatSlider
-    # Long enough for the mouse to reach every one of 360 degrees.
-    return kind(start, min=low, max=high, step=step, description=name, layout={"width": "46em"})
+    # Where the window allows, long enough for the mouse to reach every one of 360 degrees.
+    layout = {"width": "auto", "max_width": "46em"}
+    return kind(start, min=low, max=high, step=step, description=name, layout=layout)
 
 
 class _Picture:
@@ -116,4 +128,4 @@ class _Sliders(ipywidgets.VBox):
     """A column of sliders, whose plain text is what a reader with no kernel sees in their place."""
 
     def __repr__(self) -> str:
-        return "Run this cell to get sliders for the picture below."
+        return HINT

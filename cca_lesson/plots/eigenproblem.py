@@ -40,7 +40,7 @@ def round_trips(M: ArrayLike, start: ArrayLike, trips: int) -> Figure:
     """Multiply `start` by the 2×2 matrix M again and again, and draw each direction that it passes."""
     matrix, path = two_by_two(M, "M"), [vector(start, "start", 2)]
     values, vectors = np.linalg.eig(matrix)
-    if np.iscomplex(values).any() or np.isclose(*np.abs(values), rtol=1e-9, atol=0):
+    if np.iscomplex(values).any() or np.ptp(np.abs(values)) <= 1e-9 * np.abs(values).max():
         raise ValueError("M has no top eigenvector to settle on. Give real eigenvalues of different sizes.")
     if trips < 0 or trips != int(trips):
         raise ValueError(f"trips must be a whole number, 0 or more, but is {trips}.")
@@ -52,7 +52,7 @@ def round_trips(M: ArrayLike, start: ArrayLike, trips: int) -> Figure:
     top = vectors[:, order[0]].real
     apart = [min(angle_between(w, top), angle_between(w, -top)) for w in path]
     count = f"{trips:g} round trip{'s' * (trips != 1)}"
-    figure = page(f"After {count}, w is {number(apart[-1], 1)}° from the top eigenvector", 370, 640)
+    figure = page(f"After {count}, w is {number(apart[-1], 1)}° from the top eigenvector", 370)
 
     axes = plane(figure, 54, 100, 240, 1.5)
     axes.plot(*direction(TURN), color=FAINT, lw=1, zorder=0)
@@ -105,7 +105,7 @@ def whitening(X: ArrayLike, T: ArrayLike, progress: float) -> Figure:
         finding = (
             f"the cloud and the constraint's ellipse\nare {number(longest / shortest)} times as long as wide"
         )
-    figure = page(f"{progress:.0%} whitened: {finding}", 322, 640)
+    figure = page(f"{progress:.0%} whitened: {finding}", 322)
 
     axes = cloud(figure, 64, 52, 240, Z, 1, 1.1 * radius(Z))
     heading(axes, f"the samples: r = {number(correlation(*Z))}")

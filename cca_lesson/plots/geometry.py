@@ -24,7 +24,6 @@ from .style import (
     INK,
     MARKER,
     VIEW,
-    WIDTH,
     arrow,
     axis_labels,
     cloud,
@@ -37,6 +36,7 @@ from .style import (
     panel,
     plane,
     tint,
+    widened,
     write,
 )
 
@@ -51,18 +51,19 @@ def stages(columns: Mapping[str, tuple[ArrayLike, ArrayLike]], *, title: str) ->
     clouds = {label: centred(*views, rows=2) for label, views in columns.items()}
     last = list(clouds.values())[-1]
     shade, marked = standardised(last[0][0]), landmarks(*last)
-    pitch = min((WIDTH - 130) // len(clouds), 270)
-    side, width = pitch - 62, max(pitch * len(clouds) + 130, 480)
-    figure = page(title, 2 * side + 190, width)
+    width = widened(190 * len(clouds) + 46)
+    pitch = min((width - 46) // len(clouds), 290)
+    side = pitch - 46
+    figure = page(title, 2 * side + 250, width)
 
     for k, (label, views) in enumerate(clouds.items()):
-        left = 96 + k * pitch
+        left = 84 + k * pitch
         radii = [radius(A) for A in views]
         # One scale lets the two clouds be compared, unless their units differ so much that one would vanish.
         if max(radii) < 2 * min(radii):
             radii = [max(radii)] * 2
         for view, A in enumerate(views, 1):
-            axes = plane(figure, left, 120 + (2 - view) * (side + 32), side, 1.08 * radii[view - 1])
+            axes = plane(figure, left, 184 + (2 - view) * (side + 32), side, 1.08 * radii[view - 1])
             points = axes.scatter(
                 A[0],
                 A[1],
@@ -78,18 +79,22 @@ def stages(columns: Mapping[str, tuple[ArrayLike, ArrayLike]], *, title: str) ->
             axis_labels(axes, "first coordinate" * (view == 2), "second coordinate" * (k == 0), gap=38)
             if view == 1:
                 heading(axes, label)
-        write(figure, left + side / 2, 60, "correlations, view 1 × view 2", size=9, color=BOTH)
+        write(figure, left + side / 2, 124, "correlations, view 1 × 2", size=9, color=BOTH)
         for (row, column), r in np.ndenumerate(cross_correlation(*views)):
-            write(figure, left + side / 2 - 6 + 50 * column, 38 - 19 * row, number(r), ha="right", size=9.5)
+            write(figure, left + side / 2 - 6 + 50 * column, 102 - 19 * row, number(r), ha="right", size=9.5)
         for x, bracket in (-56, "["), (56, "]"):
-            write(figure, left + side / 2 + x, 27, bracket, size=27, color=tint(BOTH, 0.5))
+            write(figure, left + side / 2 + x, 91, bracket, size=27, color=tint(BOTH, 0.5))
 
     for view in 1, 2:
-        middle = 120 + (2 - view) * (side + 32) + side / 2
-        write(figure, 22, middle, f"view {view}", rotation=90, color=VIEW[view], weight="bold", size=11)
-    scale = panel(figure, left + side + 22, 120, 12, 2 * side + 32)
+        middle = 184 + (2 - view) * (side + 32) + side / 2
+        write(figure, 14, middle, f"view {view}", rotation=90, color=VIEW[view], weight="bold", size=11)
+    scale = panel(figure, width / 2 - 150, 48, 300, 10)
     figure.colorbar(
-        points, scale, ticks=[-2, 0, 2], label=f"view 1's first coordinate, {label} (standardised)"
+        points,
+        scale,
+        orientation="horizontal",
+        ticks=[-2, 0, 2],
+        label=f"view 1's first coordinate, {label} (standardised)",
     )
     return figure
 
@@ -101,12 +106,10 @@ def principal_angles(angle: float) -> Figure:
     cos, sin = direction(angle)
     theta = f"{number(angle, 0)}°"
     figure = page(
-        f"The planes meet at 0° and {theta}, so the correlations are 1 and cos {theta} = {number(cos)}",
-        480,
-        820,
+        f"The planes meet at 0° and {theta},\nso the correlations are 1 and cos {theta} = {number(cos)}", 420
     )
-    axes = panel(figure, 10, 0, 800, 480)
-    axes.set(xlim=(-2.1, 3.4), ylim=(-1.4, 1.9))
+    axes = panel(figure, 5, 0, 630, 420)
+    axes.set(xlim=(-2.05, 2.9), ylim=(-1.4, 1.9))
     axes.set_axis_off()
 
     # From this side neither plane is ever seen edge-on. The rows are the page's right and up.
@@ -135,12 +138,12 @@ def principal_angles(angle: float) -> Figure:
         note(axes, 0.45 * arc[:, 20], arc[:, 20], theta)
     else:  # The wedge is too narrow to write in.
         note(axes, 0.45 * flat, direction(-60), theta)
-    note(axes, 1.2 * shared, direction(-60), "pair 1: the same vector in both views, 0° apart")
+    note(axes, 1.2 * shared, direction(-60), "pair 1: the same vector\nin both views, 0° apart")
     note(axes, flat, direction(-30), "pair 2, view 1", VIEW[1], bbox=BACKING)
     note(axes, tilted, direction(40 + 0.6 * angle), "pair 2, view 2", VIEW[2], bbox=BACKING)
-    for view, y, edge in (1, 440, "solid"), (2, 392, "dashed"):
+    for view, y, edge in (1, 396, "solid"), (2, 352, "dashed"):
         text = f"{edge} edge: the plane spanned\nby view {view}'s two variables"
-        write(figure, 564, y, text, ha="left", color=VIEW[view])
+        write(figure, 396, y, text, ha="left", color=VIEW[view])
     return figure
 
 
@@ -154,8 +157,8 @@ def cca_beside_pca(
 ) -> Figure:
     """Draw the directions (w1, w2) that CCA and PCA choose in two 2×n views, and their projections."""
     views = centred(X1, X2, rows=2)
-    figure = page(title, 680, 700)
-    clouds = [cloud(figure, 70 + 340 * k, 394, 250, X, k + 1, 1.4 * radius(X)) for k, X in enumerate(views)]
+    figure = page(title, 680)
+    clouds = [cloud(figure, 56 + 316 * k, 394, 250, X, k + 1, 1.4 * radius(X)) for k, X in enumerate(views)]
     for view, axes in enumerate(clouds, 1):
         heading(axes, f"view {view}", VIEW[view])
 
@@ -168,8 +171,8 @@ def cca_beside_pca(
             x, y = 1.2 * tip * (1 if (tip.sum() > 0) == (method == "CCA") else -1)
             axes.text(x, y, method, ha="center", va="center", weight="bold")
         Y = standardised(np.array([w @ X for w, X in zip(vectors, views, strict=True)]))
-        axes = plane(figure, 70 + 340 * k, 52, 250, 1.12 * float(np.abs(Y).max()))
+        axes = plane(figure, 56 + 316 * k, 52, 250, 1.12 * float(np.abs(Y).max()))
         dots(axes, Y)
-        heading(axes, f"along the {method} directions: r = {number(correlation(*Y))}")
+        heading(axes, f"{method} directions: r = {number(correlation(*Y))}")
         axis_labels(axes, "view 1, standardised", "view 2, standardised", (VIEW[1], VIEW[2]), gap=28)
     return figure

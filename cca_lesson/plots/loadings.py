@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .lettering import literal, shortened
+from .lettering import literal, room, shortened
 from .measures import TURN, direction, vector
-from .style import BACKING, FAINT, GREY, VIEW, WIDTH, number, page, panel, write
+from .style import BACKING, FAINT, GREY, VIEW, number, page, panel, widened, write
 
 
 def helio(
@@ -20,17 +20,19 @@ def helio(
     """
     most = max(len(names1), len(names2))
     # In pixels: the radius of a loading of 0, and the length of a loading of 1.
-    zero, unit = np.clip(70 + 3 * most, 105, 160), 75
+    zero, unit = np.clip(60 + 3 * most, 80, 160), 56
     rim = zero + unit + 8
     height = int(max(2 * rim + 20, 17 * most + 20))
-    figure = page(title, height + 62)
-    axes = panel(figure, 0, 34, WIDTH, height)
-    axes.set(xlim=(-WIDTH / 2, WIDTH / 2), ylim=(-height / 2, height / 2))
+    beside = rim + 58
+    width = widened(2 * (beside + room([*names1, *names2])))
+    figure = page(title, height + 62, width)
+    axes = panel(figure, 0, 34, width, height)
+    axes.set(xlim=(-width / 2, width / 2), ylim=(-height / 2, height / 2))
     axes.set_axis_off()
     for level in -1, -0.5, 0, 0.5, 1:
         radius = zero + unit * level
         axes.plot(*radius * direction(TURN), color=FAINT if level else GREY, lw=0.9, zorder=0)
-        axes.text(0, radius, number(level, 1), ha="center", va="center", size=8, color=GREY, bbox=BACKING)
+        axes.text(0, radius, number(level, 1), ha="center", va="center", size=9, color=GREY, bbox=BACKING)
 
     for view, side, values, names in (1, -1, loadings1, names1), (2, 1, loadings2, names2):
         loadings = vector(values, f"loadings{view}", len(names))
@@ -39,7 +41,7 @@ def helio(
         # Evenly spaced heights, not angles, keep the names level and apart.
         heights = np.linspace(1, -1, 2 * len(names) + 1)[1::2]
         half = min(8, 0.3 * zero / len(names))
-        labels = shortened(names, WIDTH / 2 - rim - 58)
+        labels = shortened(names, width / 2 - beside)
         for loading, label, up in zip(loadings, labels, heights, strict=True):
             ray = direction(np.degrees(np.arcsin(0.94 * up))) * [side, 1]
             start, end, across = zero * ray, (zero + unit * loading) * ray, half * ray[::-1] * [1, -1]
@@ -49,6 +51,6 @@ def helio(
             axes.plot(*np.array([start, (rim - 8) * ray, (x, y)]).T, color=FAINT, lw=0.7, zorder=0)
             text = f"{label}  {number(loading)}" if side < 0 else f"{number(loading)}  {label}"
             axes.text(x, y, text, ha="right" if side < 0 else "left", va="center", color=VIEW[view])
-        write(figure, WIDTH / 2 + side * rim, height + 46, f"view {view}", color=VIEW[view], weight="bold")
-    write(figure, WIDTH / 2, 18, "Filled bars point outwards: positive. Hollow bars point inwards: negative.")
+        write(figure, width / 2 + side * rim, height + 46, f"view {view}", color=VIEW[view], weight="bold")
+    write(figure, width / 2, 18, "Filled bars point outwards: positive. Hollow bars point inwards: negative.")
     return literal(figure)

@@ -41,7 +41,7 @@ def rotation(Y1: ArrayLike, Y2: ArrayLike, angle: float) -> Figure:
     R = _rotated(before, angle)
     total = f"{number(R[0, 0], 3)} + {number(R[1, 1], 3)} = {number(np.trace(R), 3)}"
     figure = page(
-        f"Rotated by {number(angle, 0)}°, the two pairs keep their total correlation:\n{total}", 330, 640
+        f"Rotated by {number(angle, 0)}°, the two pairs keep\ntheir total correlation: {total}", 330
     )
     first, second = _rotated(before, HALF_TURN).diagonal(axis1=1, axis2=2).T
     curves = {"sum": first + second, "pair 1": first, "pair 2": second}
@@ -59,7 +59,7 @@ def diagonalising(C: ArrayLike, angle: float) -> Figure:
         finding = f"diagonal:\nthe pairs have correlations {number(R[0, 0])} and {number(R[1, 1])}"
     else:
         finding = f"not diagonal:\nthe entry off the diagonal is {number(R[0, 1])}"
-    figure = page(f"Rotated by {number(angle, 0)}°, the table is {finding}", 330, 640)
+    figure = page(f"Rotated by {number(angle, 0)}°, the table is {finding}", 330)
     entries = _rotated(table, HALF_TURN)
     curves = {"off the diagonal": entries[:, 0, 1], "pair 1": entries[:, 0, 0], "pair 2": entries[:, 1, 1]}
     _turning_table(figure, R, curves, angle, [R[0, 0], R[1, 1], R[0, 1]], digits=2)
@@ -113,7 +113,7 @@ def gap(angles: ArrayLike, trace: ArrayLike, losses: Mapping[str, ArrayLike], an
     here = np.interp(angle, x, tops[0])
     shortfall = f"so the gap to the bound, {number(bound, 3)}, is {number(bound - here, 3)}"
     key = 8 + 22 * len(losses)
-    figure = page(f"At {number(angle, 0)}° the trace is {number(here, 3)},\n{shortfall}", 330 + key, 640)
+    figure = page(f"At {number(angle, 0)}° the trace is {number(here, 3)},\n{shortfall}", 330 + key)
 
     axes = panel(figure, 70, 52 + key, 546, 266)
     looks = cycle([("#7A68A6", "///"), ("#2F6B45", "..."), (GREY, "\\\\\\")])
@@ -145,7 +145,7 @@ def cut(values: ArrayLike, d: int) -> Figure:
     rest = np.minimum(heights, t)
     tops, total = number(sum(heights - rest)), number(heights[: int(d)].sum())
     sums = f"{d:g} × {number(t)} + {tops} = {total}"
-    figure = page(f"The sum of the largest d = {d:g} is d × t plus the tops:\n{sums}", 340, 640)
+    figure = page(f"The sum of the largest d = {d:g} is d × t plus the tops:\n{sums}", 340)
 
     axes = panel(figure, 64, 84, 470, 246)
     axes.bar(places, rest, color=tint(BOTH, 0.2), ec=BOTH, label="the rest: at most t each")
@@ -168,8 +168,8 @@ def shares(rho: ArrayLike, m: ArrayLike, *, title: str) -> Figure:
     heights, filled = (np.asarray(values, dtype=float).ravel() for values in (rho, m))
     if heights.shape != filled.shape or not np.all(np.abs(filled - 0.5) <= 0.5 + 1e-9):
         raise ValueError("Expected one share m between 0 and 1 for each correlation.")
-    figure = page(title, 360, 720)
-    axes = panel(figure, 70, 56, 620, 266)
+    figure = page(title, 360)
+    axes = panel(figure, 64, 56, 560, 266)
     left, width = np.arange(len(heights)), 0.86
     axes.bar(left, heights, width * filled, align="edge", color=tint(BOTH, 0.8), label="filled")
     bars = axes.bar(left, heights, width, align="edge", fill=False, edgecolor=BOTH, lw=1.3)
@@ -185,5 +185,5 @@ def shares(rho: ArrayLike, m: ArrayLike, *, title: str) -> Figure:
     axes.set(ylim=(0, 1.15), yticks=[0, 0.5, 1], ylabel="canonical correlation")
     axes.set_xlabel("the share of each bar that is filled")
     spent, area = number(filled.sum()), number(heights @ filled, 3)
-    write(figure, 380, 338, f"budget spent: Σ mᵢ = {spent}        filled area: Σ ρᵢmᵢ = {area}", size=11)
+    write(figure, 344, 338, f"budget spent: Σ mᵢ = {spent}        filled area: Σ ρᵢmᵢ = {area}", size=11)
     return figure

@@ -14,6 +14,7 @@ from .style import (
     INK,
     SUBSCRIPT,
     VIEW,
+    WIDTH,
     arrow,
     axis_labels,
     cloud,
@@ -36,12 +37,12 @@ def projections(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float) -> F
     A1, A2 = centred(X1, X2, rows=2)
     Y = np.array([direction(angle1) @ A1, direction(angle2) @ A2])
     r = number(correlation(*Y))
-    figure = page(f"Along these two directions the projections have correlation r = {r}", 340)
+    figure = page(f"Along these two directions the projections\nhave correlation r = {r}", 550)
     marked = landmarks(A1, A2)
     reach = (1.05 * radius(A1), 1.05 * radius(A2))
 
     for view, X, angle, y, limit in zip((1, 2), (A1, A2), (angle1, angle2), Y, reach, strict=True):
-        axes = cloud(figure, 56 + 308 * (view - 1), 52, 250, X, view, limit)
+        axes = cloud(figure, 56, 50 + 274 * (2 - view), 196, X, view, limit)
         w, colour = direction(angle), VIEW[view]
         feet = np.outer(w, y)
         axes.plot(*np.outer(w, [-2 * limit, 2 * limit]), color=GREY, lw=0.7)
@@ -54,7 +55,7 @@ def projections(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float) -> F
         letter(axes, X[:, marked])
         heading(axes, f"view {view}: direction {number(angle, 0)}°", colour)
 
-    axes = plane(figure, 672, 52, 250, reach)
+    axes = plane(figure, 326, 135, 300, reach)
     dots(axes, Y, tint(BOTH, 0.8))
     letter(axes, Y[:, marked])
     heading(axes, f"the two projections: r = {r}")
@@ -71,11 +72,11 @@ def landscape(X1: ArrayLike, X2: ArrayLike, *, title: str, stationary: bool = Fa
     grid1, grid2 = (start + TURN[::2] for start in starts)
     heights = feasible(A2, grid2).T @ A2 @ A1.T @ feasible(A1, grid1)
 
-    figure = page(title, 520, 820)
-    axes = panel(figure, 76, 54, 450, 450)
+    figure = page(title, 390)
+    axes = panel(figure, 68, 54, 326, 326)
     levels = np.linspace(-1, 1, 21)
     filled = axes.contourf(grid1, grid2, heights, levels, cmap=CORRELATIONS)
-    figure.colorbar(filled, panel(figure, 546, 54, 16, 450), ticks=levels[::5], label="correlation r")
+    figure.colorbar(filled, panel(figure, 406, 54, 12, 326), ticks=levels[::5], label="correlation r")
 
     kinds = [("maximum", "ρ₁", "^"), ("saddle", "ρ₂", "X"), ("saddle", "−ρ₂", "P"), ("minimum", "−ρ₁", "v")]
     for (kind, symbol, marker), places, value in zip(kinds, points, values, strict=True):
@@ -83,7 +84,12 @@ def landscape(X1: ArrayLike, X2: ArrayLike, *, title: str, stationary: bool = Fa
             label = f"{kind}\nr = {symbol} = {number(value)}"
             axes.plot(*places.T, marker, ms=11, mfc="white", mec=INK, mew=1.3, label=label)
     axes.legend(
-        loc="upper left", bbox_to_anchor=(1.25, 1), frameon=False, labelspacing=1.4, handletextpad=0.3
+        loc="upper left",
+        bbox_to_anchor=(1.26, 1),
+        frameon=False,
+        labelspacing=1.4,
+        handletextpad=0.2,
+        handlelength=1.2,
     )
     for which, start in zip("xy", starts, strict=True):
         degree_ticks(axes, range(start + -start % 90, start + 361, 90), which)
@@ -119,9 +125,10 @@ def ellipses(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float, stretch
     A1, A2 = centred(X1, X2, rows=2)
     y1, y2 = stretch * feasible(A1, angle1) @ A1, stretch * feasible(A2, angle2) @ A2
     figure = page(
-        f"The numerator w₁ᵀS₁₂w₂ = {number(y1 @ y2)} changes with the length of the weights.\n"
-        f"The correlation r = {number(correlation(y1, y2))} does not. On the ellipses the two are equal.",
-        460,
+        f"The numerator w₁ᵀS₁₂w₂ = {number(y1 @ y2)} changes with the length\n"
+        f"of the weights. The correlation r = {number(correlation(y1, y2))} does not.\n"
+        "On the ellipses the two are equal.",
+        364,
     )
     for view, X, angle, y in (1, A1, angle1, y1), (2, A2, angle2, y2):
         axes, i = weight_plane(figure, X, view, bottom=84, margin=2.1), SUBSCRIPT[view]
@@ -133,7 +140,7 @@ def ellipses(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float, stretch
         heading(axes, f"view {view}: w{i}ᵀS{i}{i}w{i} = {number(y @ y)}", VIEW[view])
     write(
         figure,
-        470,
+        WIDTH / 2,
         18,
         "ellipse: all weights with wᵀSw = 1      ring: where the ray of w meets it",
     )
@@ -143,7 +150,7 @@ def ellipses(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float, stretch
 def weight_plane(figure: Figure, X: Array, view: int, bottom: float, margin: float) -> Axes:
     """Add a view's plane of weights with the ellipse wᵀSw = 1, reaching `margin` times as far as it does."""
     ellipse = feasible(X, TURN)
-    axes = plane(figure, 90 + 450 * (view - 1), bottom, 340, margin * radius(ellipse))
+    axes = plane(figure, 66 + 316 * (view - 1), bottom, 246, margin * radius(ellipse))
     # Unlike fill, add_artist does not walk along the outline to work out limits that are already set.
     axes.add_artist(Polygon(ellipse.T, fill=False, ec=VIEW[view], lw=1.8, zorder=-1, label="ellipse"))
     axis_labels(axes, "first weight", "second weight", gap=44)

@@ -26,6 +26,7 @@ from .style import (
     INK,
     SUBSCRIPT,
     VIEW,
+    WIDTH,
     arrow,
     arrow_key,
     axis_labels,
@@ -49,14 +50,14 @@ def circle_toy(angle: float) -> Figure:
     slope, point = np.array([3.0, 4.0]), direction(angle)
     f = slope @ point
     if parallel(slope, point):
-        finding = f"are parallel: f = {number(f)} is the {'maximum' if f > 0 else 'minimum'}"
+        finding = f"are parallel:\nf = {number(f)} is the {'maximum' if f > 0 else 'minimum'}"
     else:
         finding = (
-            f"are {number(angle_between(slope, point), 0)}° apart, not parallel: f = {number(f)} can rise"
+            f"are {number(angle_between(slope, point), 0)}° apart, not parallel:\nf = {number(f)} can rise"
         )
-    figure = page(f"At {number(angle, 0)}° the gradients {finding}", 430)
+    figure = page(f"At {number(angle, 0)}° the gradients {finding}", 410)
 
-    axes = plane(figure, 64, 52, 340, 2.15)
+    axes = plane(figure, 52, 84, 296, 2.15)
     uphill, steepness = slope / np.linalg.norm(slope), np.linalg.norm(slope)
     levels = np.arange(-15, 16, 2.5)
     _level_lines(axes, uphill, levels / steepness, point)
@@ -79,18 +80,18 @@ def circle_toy(angle: float) -> Figure:
     arrow(axes, point, 2 * point / steepness, tint(BOTH, 0.5), BROAD, "constraint")
     arrow(axes, point, slope / steepness, INK, 2, "objective")
     axes.plot(*point, "o", color=INK, zorder=5)
-    heading(axes, "the circle x² + y² = 1 and level lines of f")
+    heading(axes, "x² + y² = 1 and level lines of f")
     axis_labels(axes, "x", "y", gap=28)
 
-    axes = panel(figure, 500, 52, 410, 250)
+    axes = panel(figure, 416, 84, 200, 296)
     axes.plot(TURN, slope @ direction(TURN), color=BOTH, lw=1.8)
     axes.plot(wrapped(angle, 360), f, "o", color=INK, ms=8, clip_on=False, label="here")
     axes.set(xlim=(0, 360), ylim=(-5.8, 5.8), yticks=[-5, 0, 5])
     degree_ticks(axes, range(0, 361, 90))
     heading(axes, "f along the circle")
     axis_labels(axes, "angle of the point", "f = 3x + 4y", gap=28)
-    arrow_key(figure, 470, 388, "gradient of f: (3, 4)", INK, 2)
-    arrow_key(figure, 470, 364, "gradient of x² + y²: (2x, 2y)", tint(BOTH, 0.5), BROAD)
+    arrow_key(figure, 52, 18, "gradient of f: (3, 4)", INK, 2)
+    arrow_key(figure, 300, 18, "gradient of x² + y²: (2x, 2y)", tint(BOTH, 0.5), BROAD)
     return figure
 
 
@@ -111,11 +112,11 @@ def gradients(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float) -> Fig
         finding = "parallel in both views, so this point is stationary"
     else:
         finding = f"parallel in view {aligned[0]} only" if aligned else "parallel in neither view"
-    figure = page(f"r = {number(w1 @ S12 @ w2, 3)}: the gradients are {finding}", 484)
+    figure = page(f"r = {number(w1 @ S12 @ w2, 3)}: the gradients are\n{finding}", 422)
 
     for view, X, w, objective, constraint in sides:
         axes, i, j = (
-            weight_plane(figure, X, view, bottom=108, margin=1.8),
+            weight_plane(figure, X, view, bottom=124, margin=1.8),
             SUBSCRIPT[view],
             SUBSCRIPT[3 - view],
         )
@@ -127,16 +128,16 @@ def gradients(X1: ArrayLike, X2: ArrayLike, angle1: float, angle2: float) -> Fig
             arrow(axes, w, 0.42 * reach * uphill, INK, 2, "objective")
             state = f"the gradients are {number(angle_between(objective, constraint), 0)}° apart"
         else:
-            state = "the objective's gradient is zero"
+            state = "the objective's gradient is 0"
         axes.plot(*np.column_stack([ORIGIN, w]), "-o", color=INK, lw=0.8, markevery=[1], zorder=5, label="w")
         note(axes, w / 2, np.array([-w[1], w[0]]), f"w{i}")
-        heading(axes, f"view {view}: {state}", VIEW[view])
-        left = 60 + 450 * (view - 1)
-        arrow_key(figure, left, 42, f"objective: S{i}{j}w{j}", INK, 2)
-        arrow_key(figure, left + 190, 42, f"constraint: 2S{i}{i}w{i}", pale, BROAD)
+        heading(axes, f"view {view}\n{state}", VIEW[view])
+        left = 90 + 316 * (view - 1)
+        arrow_key(figure, left, 66, f"objective: S{i}{j}w{j}", INK, 2)
+        arrow_key(figure, left, 44, f"constraint: 2S{i}{i}w{i}", pale, BROAD)
     write(
         figure,
-        470,
+        WIDTH / 2,
         16,
         "arrows not to scale; grey: level lines of the objective",
         color=GREY,
@@ -150,22 +151,22 @@ def eigen_directions(A: ArrayLike, angle: float) -> Figure:
     Av = matrix @ v
     Av *= np.linalg.norm(Av) > 1e-10 * np.linalg.norm(matrix)
     if parallel(v, Av):
-        finding = f"Av lies along v: an eigenvector, stretched by {number(v @ Av)}"
+        finding = f"Av lies along v:\nan eigenvector, stretched by {number(v @ Av)}"
     else:
         turned, stretch = number(angle_between(v, Av), 0), number(float(np.linalg.norm(Av)))
-        finding = f"Av does not lie along v: it is turned by {turned}° and stretched by {stretch}"
-    figure = page(finding, 470, 780)
+        finding = f"Av does not lie along v:\nit is turned by {turned}° and stretched by {stretch}"
+    figure = page(finding, 420)
 
     reach = 1.25 * max(1.0, float(np.linalg.norm(matrix, 2)))
-    axes = plane(figure, 64, 52, 400, reach)
+    axes = plane(figure, 60, 52, 360, reach)
     circle = direction(TURN)
-    lines = axes.plot(*circle, color=GREY, lw=1, label="the unit circle: every v")
-    lines += axes.plot(*matrix @ circle, color=BOTH, lw=2.2, label="its image: every Av")
+    lines = axes.plot(*circle, color=GREY, lw=1, label="the unit circle:\nevery v")
+    lines += axes.plot(*matrix @ circle, color=BOTH, lw=2.2, label="its image:\nevery Av")
     values, vectors = np.linalg.eig(matrix)
     for k, dashes in zip(np.argsort(-values.real), [(7, 3), (2, 2)], strict=True):
         if np.isreal(values[k]):
             ends = np.outer(vectors[:, k].real, [-2 * reach, 2 * reach])
-            label = f"direction with eigenvalue {number(values[k].real)}"
+            label = f"direction with\neigenvalue {number(values[k].real)}"
             lines += axes.plot(*ends, color=BOTH, lw=1.1, dashes=dashes, label=label)
     arrow(axes, ORIGIN, v, tint(BOTH, 0.5), BROAD, "v")
     arrow(axes, ORIGIN, Av, INK, 2, "Av")

@@ -17,7 +17,10 @@ from matplotlib.typing import ColorType
 from .lettering import wrap
 from .measures import Array
 
-WIDTH = 940
+WIDTH = 640
+"""In a window of 900 pixels JupyterLab has some 480 for a figure, so 10-point type is still 10 pixels."""
+WIDEST = 940
+"""For figures that would otherwise cut a learner's long names short, or crowd many variables."""
 DPI = 100
 
 VIEW = {1: "#0072B2", 2: "#D55E00"}  # Okabe–Ito blue and vermillion.
@@ -45,7 +48,7 @@ def tint(colour: str, strength: float) -> tuple[float, float, float]:
 
 def page(title: str, height: int, width: int = WIDTH) -> Figure:
     """Start a figure with room of this size in pixels, and the title above that room."""
-    lines = wrap(title, (width - 30) // 10)
+    lines = wrap(title, int((width - 30) / 10.5))
     height += 18 + 22 * len(lines)
     figure = Figure(figsize=(width / DPI, height / DPI), dpi=DPI, facecolor="white")
     figure.suptitle(
@@ -65,6 +68,11 @@ def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
     """Centre text on a pixel, counted from the figure's lower left corner."""
     defaults: dict[str, Any] = {"ha": "center", "va": "center", "size": 10, "color": INK}
     figure.text(x / DPI, y / DPI, text, transform=figure.dpi_scale_trans, **(defaults | style))
+
+
+def widened(needed: float) -> int:
+    """Choose the width of a figure whose content would like this many pixels."""
+    return int(np.clip(needed, WIDTH, WIDEST))
 
 
 def panel(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:

@@ -33,13 +33,13 @@ def digit_views(
     k = len(pictures[0])
     if any(len(each) != k for each in pictures + vectors):
         raise ValueError(f"For {k} images, expected {k} pictures of each kind and vectors of shape D×{k}.")
-    side, pitch = 92, 104
+    side, pitch = 70, 84
     top = 46 + k * pitch
     figure = page(title, top + 46)
     bottoms = [top - (row + 1) * pitch for row in range(k)]
 
     for left, stack, colour, head in zip(
-        (16, 140, 540), pictures, (INK, VIEW[1], VIEW[2]), ("image", "LBP codes", "HOG picture"), strict=True
+        (10, 92, 368), pictures, (INK, VIEW[1], VIEW[2]), ("image", "LBP codes", "HOG picture"), strict=True
     ):
         write(figure, left + side / 2, top + 4, head, color=colour)
         # A blank region has the highest LBP code, and should look blank.
@@ -50,12 +50,12 @@ def digit_views(
             axes.set(xticks=[], yticks=[])
             axes.spines[:].set(visible=True, color=tint(colour, 0.5))
 
-    for view, left, rows, name in (1, 290, vectors[0], "LBP"), (2, 690, vectors[1], "HOG"):
+    for view, left, rows, name in (1, 212, vectors[0], "LBP"), (2, 488, vectors[1], "HOG"):
         D = rows.shape[1]
-        write(figure, left + 44, top + 28, f"view {view}", color=VIEW[view], weight="bold", size=11)
-        write(figure, left + 112, top + 4, f"{name} vector: D = {D} numbers", color=VIEW[view])
+        write(figure, left + 10, top + 28, f"view {view}", color=VIEW[view], weight="bold", size=11)
+        write(figure, left + 64, top + 4, f"{name} vector: D = {D}", color=VIEW[view])
         for bottom, vector in zip(bottoms, rows, strict=True):
-            axes = panel(figure, left, bottom, 224, side - 6)
+            axes = panel(figure, left, bottom, 136, side - 6)
             # Gaps between bars narrower than a few pixels would only show as false stripes.
             axes.bar(range(1, D + 1), vector, width=0.8 if D <= 60 else 1, color=VIEW[view], snap=D <= 60)
             axes.set(xlim=(0, D + 1), ylim=(min(0, rows.min()), 1.05 * rows.max()), xticks=[])
@@ -69,7 +69,7 @@ def digit_views(
 def families() -> Figure:
     """Draw the three families of multi-view learning: co-training, multiple kernels, and subspaces."""
     figure = page(
-        "Three ways to learn from two views: trade labels, blend similarities, or share a space", 370
+        "Three ways to learn from two views: trade labels, blend similarities, or share a space", 730
     )
     for k, (name, summary, draw) in enumerate(
         [
@@ -86,7 +86,7 @@ def families() -> Figure:
             ("Subspace learning", "Both views are mapped into one\ncommon space. CCA is here.", _subspace),
         ]
     ):
-        axes = panel(figure, 10 + 310 * k, 6, 300, 360)
+        axes = panel(figure, (15, 325, 170)[k], 6 if draw is _subspace else 366, 300, 360)
         axes.set_axis_off()
         frame = {"ec": BOTH, "lw": 2} if draw is _subspace else {"ec": tint(BOTH, 0.3)}
         axes.add_patch(FancyBboxPatch((12, 12), 276, 336, boxstyle="round,pad=8", fill=False, **frame))
