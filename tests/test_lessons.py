@@ -7,7 +7,9 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from cca_lesson import derivation
 from cca_lesson.derivation import steps, traps
+from cca_lesson.proof import board
 from equations import equations_page
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -26,9 +28,54 @@ def displayed(notebook):
 
 
 @pytest.mark.parametrize("name", list(LESSONS)[1:9])
-def test_a_lesson_displays_all_its_steps_in_order(name):
-    own = {step._repr_markdown_(): step for step in steps() if step.number.startswith(f"{int(name[:2])}.")}
-    assert [own[text] for text in displayed(LESSONS[name]) if text in own] == list(own.values()) != []
+def test_a_lesson_shows_or_folds_each_of_its_steps_once(name):
+    own = [step for step in steps() if step.number.startswith(f"{int(name[:2])}.")]
+    shown = "".join(displayed(LESSONS[name]))
+    assert [shown.count(step._repr_markdown_()) for step in own] == [1] * len(own) != []
+
+
+def turns(notebook):
+    """Each "Your turn": its board's cell, and the lines of its way through."""
+    cells = notebook.cells
+    for i, cell in enumerate(cells):
+        if cell.source.startswith("**Your turn.**"):
+            way = re.match(
+                r"<details><summary>A way through</summary>\s+```text(.*?)```", cells[i + 2].source, re.S
+            )
+            yield cells[i + 1], way[1]
+
+
+def named_steps(notebook):
+    """The course's modules, and the lists of steps that a lesson's cells name."""
+    names = dict(vars(derivation))
+    for cell in notebook.cells:
+        for line in re.findall(r"^\w+ = \[\w+\.\w+(?:, \w+\.\w+)*\]$", cell.source, flags=re.M):
+            exec(line, names)
+    return names
+
+
+@pytest.mark.parametrize("name", list(LESSONS)[2:9])
+def test_a_lesson_leaves_three_goals_to_the_learner_and_each_way_through_reaches_its_goal(name):
+    names, found = named_steps(LESSONS[name]), list(turns(LESSONS[name]))
+    assert len(found) >= 3
+    for cell, way in found:
+        heading, _, start = cell.source.partition("\n")
+        given = [eval(word, names) for word in heading.split()[1:]]
+        given = [step for item in given for step in (item if isinstance(item, list) else [item])]
+        assert "Still to reach" in cell.outputs[0].data["text/markdown"]
+        work = board(start + way, given)
+        assert [line.text for line in work.lines if line.status != "proved"] == []
+        assert work.reached, way
+
+
+def test_guidance_fades_from_lesson_04_to_07():
+    def share_given(name):
+        found = list(turns(LESSONS[name]))
+        return sum(cell.outputs[0].data["text/plain"].count("proved") for cell, _ in found) / len(found)
+
+    shares = [share_given(name) for name in list(LESSONS)[4:8]]
+    assert shares == sorted(shares, reverse=True)
+    assert shares[-1] < 1 < shares[0]
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -8,6 +8,7 @@ give wrong answers on some of them.
 from cca_lesson.proof import magic
 from cca_lesson.proof.blackboard import board
 from cca_lesson.proof.chapter import Chapter
+from cca_lesson.proof.folding import fold
 from cca_lesson.proof.notation import BasisSum, E, Gradient, Letter, Random, Symmetric, scalar
 from cca_lesson.proof.step import Step
 from cca_lesson.proof.theory import Theory
@@ -26,6 +27,7 @@ __all__ = [
     "Theory",
     "Verdict",
     "board",
+    "fold",
     "scalar",
     "tex",
 ]

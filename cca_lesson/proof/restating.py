@@ -1,5 +1,6 @@
 """Whether one line is another with its terms moved, scaled or transposed, and no more than that."""
 
+from collections import Counter
 from collections.abc import Hashable
 from contextlib import suppress
 
@@ -38,7 +39,7 @@ class Trusting(Kernel):
 
 
 class Naming:
-    """Replaces each gradient by a letter, so that it is not worked out. Equal functions share a letter."""
+    """Replaces each gradient and expectation by a letter, so that it is not worked out."""
 
     def __init__(self, definitions: Definitions) -> None:
         self.kernel = Trusting(definitions)
@@ -48,10 +49,10 @@ class Naming:
         return Claim(self._named(claim.left), claim.relation, self._named(claim.right))
 
     def _named(self, node: Node) -> Node:
-        if node.op != "gradient":
+        if node.op not in ("gradient", "mean"):
             return node._replace(args=tuple(map(self._named, node.args)))
-        key = self.kernel.expand(node.args[0]).key, node.args[1]
-        return self._letters.setdefault(key, symbol(Letter(f"∇{len(self._letters)}", *shape(node))))
+        key = self.kernel.expand(node.args[0]).key, node.args[1:]
+        return self._letters.setdefault(key, symbol(Letter(f"#{len(self._letters)}", *shape(node))))
 
 
 def restates(line: Claim, goal: Claim, definitions: Definitions, nonzero: tuple[Node, ...] = ()) -> bool:
@@ -109,9 +110,9 @@ def _outline(node: Node, kernel: Kernel) -> Hashable:
     """A side as written, but for the order of its terms and of its number factors."""
     if node.op == "sum":
         return frozenset(_outline(term, kernel) for term in node.args)
-    nested = [p for p in parts(node) if p.args and p.op != "minus" and any(a.args for a in p.args)]
-    brackets = sorted(p.op for p in nested if p.op not in ("product", "fraction"))
-    return kernel.expand(node).key, tuple(brackets), sum(p.op == "sum" for p in parts(node))
+    counts = Counter(p.op for p in parts(node) if p.op in ("symbol", "sum", "trace", "norm"))
+    brackets = sum(p.op in ("transpose", "power") and p.args[0].op == "product" for p in parts(node))
+    return kernel.expand(node).key, frozenset(counts.items()), brackets
 
 
 def _is_multiple(

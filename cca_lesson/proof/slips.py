@@ -68,11 +68,11 @@ def find_slip(claim: Claim, setting: Setting, above: Sequence[Node], in_chain: b
             for change, node in _everywhere(getattr(claim, side), changes, is_term=True):
                 if time.thread_time() > finder.deadline:
                     break
-                # Any inequality holds if a whole side is made negative, so that is no repair.
+                repaired = claim._replace(left=node) if side == "left" else claim._replace(right=node)
+                # It is no repair to make one side of an inequality negative, or to turn x = y into x = x.
                 is_cheap = claim.relation != "=" and node == _toggled(getattr(claim, side), "minus")
-                if not is_cheap and finder.holds(
-                    claim._replace(left=node) if side == "left" else claim._replace(right=node)
-                ):
+                is_cheap |= change.kind == "index" and repaired.left == repaired.right
+                if not is_cheap and finder.holds(repaired):
                     repairs.append(change)
             if repairs:
                 best = min(repairs, key=finder.rank)
