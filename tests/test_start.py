@@ -9,7 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from jupyterlab.commands import get_app_dir
 from jupyterlab.labapp import LabApp
+from jupyterlab_server.settings_utils import get_settings
 from test_notebooks import broken_links
 
 from cca_lesson import course
@@ -72,7 +74,10 @@ def test_a_copy_does_not_shadow_the_package(start, folder):
     python("-c", "from cca_lesson import fit", cwd=folder)
 
 
-def test_a_wheel_built_from_the_sdist_gives_the_same_course_and_finds_its_masters(start, folder, tmp_path):
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """An unpacked wheel, built from the sdist of a checkout with litter in it."""
+    tmp_path = tmp_path_factory.mktemp("wheel")
     checkout, site = tmp_path / "checkout", tmp_path / "site"
     for name in ["cca_lesson", "notebooks", "figures", "docs"]:
         shutil.copytree(ROOT / name, checkout / name)
@@ -89,7 +94,10 @@ def test_a_wheel_built_from_the_sdist_gives_the_same_course_and_finds_its_master
     with zipfile.ZipFile(next(unpacked.glob("dist/*.whl"))) as wheel:
         assert [name for name in wheel.namelist() if "/." in name or "__pycache__" in name] == []
         wheel.extractall(site)
+    return site
 
+
+def test_a_wheel_gives_the_same_course_and_finds_its_masters(site, start, folder, tmp_path):
     code = (
         "from cca_lesson import cli; cli.main(['start', 'copy', '--no-open']); "
         "assert 'site' in cli.MASTERS.parts and '01_two_views' in cli.read_masters(cli.MASTERS)"
@@ -97,6 +105,13 @@ def test_a_wheel_built_from_the_sdist_gives_the_same_course_and_finds_its_master
     python("-c", code, cwd=tmp_path, PYTHONPATH=str(site))
     start(folder)
     assert contents(tmp_path / "copy") == contents(folder)
+
+
+def test_a_wheel_has_jupyterlab_open_markdown_rendered_by_default(site, tmp_path):
+    [installed] = site.glob("*.data/data/share/jupyter/lab/settings")
+    schemas = Path(get_app_dir(), "schemas")
+    plugin, _ = get_settings(installed, schemas, tmp_path, "@jupyterlab/docmanager-extension:plugin")
+    assert plugin["schema"]["properties"]["defaultViewers"]["default"] == {"markdown": "Markdown Preview"}
 
 
 def test_checkpoints_and_caches_are_not_copied(start, source, folder):
