@@ -1,4 +1,4 @@
-"""The Python columns of lesson 10's phrase book, run as they are printed."""
+"""The Python tables of lesson 10's phrase book, run as they are printed."""
 
 from pathlib import Path
 
@@ -13,16 +13,20 @@ from cca_lesson import data, fit, stats
 
 LESSON = nbformat.read(Path(__file__).parents[1] / "notebooks" / "10_reading_results.ipynb", 4)
 SECTION = next(cell.source for cell in LESSON.cells if cell.source.startswith("## A phrase book"))
-TABLE = next(block for block in SECTION.split("\n\n") if block.startswith("| | This course |"))
-ROWS = {
-    cells[0]: cells[1:]
-    for cells in ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in TABLE.splitlines()[2:])
-}
+
+
+def table_of(program):
+    table = next(block for block in SECTION.split("\n\n") if block.startswith(f"| | {program} |"))
+    return dict([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:])
+
+
+TABLES = [table_of(program) for program in ["This course", "scikit-learn", "statsmodels"]]
+ROWS = {row: [table[row] for table in TABLES] for row in TABLES[0]}
 
 
 @pytest.fixture(params=["linnerud", (4, 2), (2, 5)], ids=str)
 def names(request):
-    """The variables of a reader who has run the row "Fit" in all three columns."""
+    """The variables of a reader who has run the row "Fit" in all three tables."""
     if request.param == "linnerud":
         X1, X2 = data.linnerud().X1, data.linnerud().X2
     else:
