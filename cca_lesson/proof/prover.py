@@ -27,6 +27,7 @@ from cca_lesson.proof.verdict import Strength
 QUICK, THOROUGH = (40, 200), (40, 200, 1200)
 SECONDS = 1.2  # Of processor time, for one line: a last resort.
 MAX_FRAMES = 6
+REMOTE = 1.6  # The cost of a fact that a given step rests on. A line above costs 1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,12 +142,11 @@ class Prover:
             self._leaned_on = outer
 
     def simplest(self, claim: Claim, found: Found) -> Found:
-        """The proof without any fact that it can do without. The earliest facts are the first to go."""
-        for fact in (
-            [f for f in self.facts if f in found.sources] if len(set(found.sources) - {None}) > 1 else ()
-        ):
-            if fact in found.sources:
-                found = self.prove(claim, QUICK[:1], [f for f in found.uses if f is not fact]) or found
+        """The proof without any fact that it can do without. Remote and early facts are the first to go."""
+        for fact in sorted((f for f in self.facts if f in found.sources), key=lambda f: -f.cost):
+            others = [f for f in found.sources if f and f is not fact]
+            if others and fact in found.sources:
+                found = self.prove(claim, QUICK[:1], others) or found
         return found
 
     def _hinted(self, gap: Polynomial, costs: dict[int, float], hint: Hint) -> Proof | None:

@@ -1,12 +1,26 @@
 """Puts a proof into a teacher's words."""
 
+from collections import Counter
 from collections.abc import Sequence
+
+import sympy as sp
 
 from cca_lesson.proof.kernel.algebra import Polynomial, scale, single
 from cca_lesson.proof.kernel.rules import Kernel, Row
-from cca_lesson.proof.kernel.tree import NUMBER, Claim, Node, make, parts, power, shape, symbol, symbols_in
-from cca_lesson.proof.prover import Fact, Found, Prover
-from cca_lesson.proof.restating import is_plain_algebra
+from cca_lesson.proof.kernel.tree import (
+    NUMBER,
+    Claim,
+    Definitions,
+    Node,
+    make,
+    parts,
+    power,
+    shape,
+    symbol,
+    symbols_in,
+)
+from cca_lesson.proof.prover import REMOTE, Fact, Found, Prover
+from cca_lesson.proof.restating import holds_with
 from cca_lesson.proof.search import tree_of
 from cca_lesson.proof.typeset import latex
 
@@ -20,19 +34,25 @@ def reason(claim: Claim, found: Found, prover: Prover, in_chain: bool = False) -
     """Why a proved claim holds. In a chain, an equation is put into an expression rather than multiplied."""
     kernel = prover.kernel
     uses = [fact for fact in prover.facts if fact in found.uses]
-    labels = list(dict.fromkeys(f.label for f in uses if f.claim.relation == "=" or f in found.sources))
+    labels = list(
+        dict.fromkeys(
+            f.label for f in uses if f in found.sources or (f.claim.relation == "=" and f.cost < REMOTE)
+        )
+    )
     if claim.relation != "=" or not any(found.sources):
         rule = _algebra(claim, kernel) if claim.relation == "=" else _bound(claim, found, kernel)
         return rule + (f" This uses {listing(labels)}." if labels else "")
     if "gradient" in (claim.left.op, claim.right.op) and "zero" not in (claim.left.op, claim.right.op):
         return f"It is true here by {listing(labels)}, though differentiating alone does not give it."
+    if same := next((fact for fact in uses if fact.claim == claim), None):
+        return f"This is {same.label}."
     rows: dict[Fact, list[Row]] = {}
     for fact, row in zip(found.sources, found.proof.rows, strict=True):
         if fact:
             rows.setdefault(fact, []).append(row)
     terms = kernel.expand(claim.gap).terms.keys()
-    # The equation that is worked on leaves most of itself in the claim. One that sets something to 1 or I
-    # is put in afterwards.
+    # The equation that is worked on leaves most of itself in the claim. One that renames something,
+    # or sets it to 1 or I, is put in afterwards.
     once = [f for f in rows if len(rows[f]) == 1 and (len(rows) == 1 or not _is_constraint(f))]
     once.sort(
         key=lambda f: (-len(terms & kernel.apply(rows[f][0]).terms.keys()), f.cost, -rows[f][0].equation)
@@ -50,7 +70,8 @@ def reason(claim: Claim, found: Found, prover: Prover, in_chain: bool = False) -
 
 
 def _is_constraint(fact: Fact) -> bool:
-    return any(side.op in ("number", "identity") for side in fact.claim[::2])
+    ops = {fact.claim.left.op, fact.claim.right.op}
+    return ops == {"symbol"} or not ops.isdisjoint({"number", "identity"})
 
 
 def _has(op: str, claim: Claim) -> bool:
@@ -136,35 +157,42 @@ def _bound(claim: Claim, found: Found, kernel: Kernel) -> str:
 
 def _algebra(claim: Claim, kernel: Kernel) -> str:
     """The rule behind a line that needs no premise."""
-    left, right = (set(symbols_in([side], {})) for side in (claim.left, claim.right))
-    defined = sorted((x for x in left | right if x in kernel.definitions), key=str)
-    named = [x for x in defined if x in left ^ right]
-    if len(named) > 1:  # Name the definition that leads to the others.
-        inner = {y for x in named for y in symbols_in([kernel.definitions[x]], kernel.definitions)}
-        named = [x for x in named if x not in inner]
-    pieces = list(parts(claim.gap))[1:]
+    pieces = [*parts(claim.left), *parts(claim.right)]
     if _has("gradient", claim):
         return "Differentiate term by term."
-    if _has("mean", claim) and not named:
-        return "Multiply out. Expectation is linear, so sums split and constants come out."
-    written = [*pieces, *(p for x in named for p in parts(kernel.definitions[x]))]
-    inverts = any(p.op == "power" and p.value < 0 and shape(p) != NUMBER for p in written)
-    if not is_plain_algebra(claim, kernel.definitions) and (named := named or defined):
+    named = _written_out(claim, kernel.definitions)
+    meanings = [part for x in named for part in parts(kernel.definitions[x])]
+    inverts = any(p.op == "power" and p.value < 0 and shape(p) != NUMBER for p in pieces + meanings)
+    if named:
         then = "cancel what you can" if inverts else "compare the sides"
         return f"Write out {listing([f'${latex(symbol(x))}$' for x in named])}, and {then}."
+    if _has("mean", claim):
+        return "Expectation is linear: sums split, and constants come out."
     if inverts:
         return "Multiply out, and cancel each inverse with its matrix."
     if any(
-        p.op in ("product", "power", "norm", "fraction") and any(a.op == "sum" for a in p.args)
-        for p in pieces
+        a.op == "sum" for p in pieces if p.op in ("product", "power", "norm", "transpose") for a in p.args
     ):
         return "Multiply out, and collect the terms."
     if _has("trace", claim):
         return "The trace is linear and cyclic, and a transpose leaves it as it is."
-    flips = [{p for p in parts(side) if p.op == "transpose"} for side in (claim.left, claim.right)]
-    if flips[0] != flips[1]:
-        is_number = shape(claim.left) == NUMBER and all(p.args[0].op == "symbol" for p in flips[0] | flips[1])
-        return (
-            "A number is its own transpose." if is_number else "A transpose reverses the order of a product."
-        )
+    left, right = (Counter(p for p in parts(side) if p.op == "transpose") for side in claim[::2])
+    if any(p.args[0].op == "product" for p in (left - right) + (right - left)):
+        return "A transpose reverses the order of a product."
+    if _has("fraction", claim):
+        return "Cancel the common factors."
+    if left != right and shape(claim.left) == NUMBER:
+        return "A number is its own transpose."
     return "Regroup the factors, and collect the terms."
+
+
+def _written_out(claim: Claim, definitions: Definitions) -> list[sp.Expr]:
+    """The definitions that a line needs: none, or one that is enough, or the outermost that the sides differ in."""
+    left, right = (set(symbols_in([side], {})) for side in claim[::2])
+    defined = sorted((x for x in left | right if x in definitions), key=str)
+    for few in [[], *([x] for x in defined)]:
+        if holds_with(claim, definitions, few):
+            return few
+    named = [x for x in defined if x in left ^ right] or defined
+    inner = {y for x in named for y in symbols_in([definitions[x]], definitions)}
+    return [x for x in named if x not in inner]

@@ -30,7 +30,8 @@ class Trusting(Kernel):
         super().__init__(definitions, prepare=lambda condition: None)
 
     def one_term(self, condition: Claim, base: Polynomial) -> Polynomial:
-        if len(base.terms) != 1 or min(base.terms.values()) < 0 or base.shape != NUMBER:
+        is_square = all(len(set(self.shapes[letter])) == 1 for _, word in base.terms for letter in word)
+        if len(base.terms) != 1 or min(base.terms.values()) < 0 or not is_square:
             base = self._name(base, condition.left)
         ((powers, _),) = base.terms
         self.nonzero.update(dict(powers))
@@ -83,10 +84,15 @@ def restates(line: Claim, goal: Claim, definitions: Definitions, nonzero: tuple[
     )
 
 
-def is_plain_algebra(claim: Claim, definitions: Definitions) -> bool:
-    """Whether an equation holds with no definition written out, but for two names of one thing."""
+def holds_with(claim: Claim, definitions: Definitions, written_out: list[sp.Expr]) -> bool:
+    """Whether an equation holds with just these definitions. Two names for one thing count as one."""
     with suppress(Unsupported):
-        return not Trusting(_synonyms([claim.gap], Trusting(definitions))).expand(claim.gap).terms
+        meanings = {x: definitions[x] for x in written_out}
+        synonyms = _synonyms([claim.gap, *meanings.values()], Trusting(definitions))
+        synonyms = {
+            x: other for x, other in synonyms.items() if not {x, *symbols_in([other], {})} & meanings.keys()
+        }
+        return not Trusting(synonyms | meanings).expand(claim.gap).terms
     return False
 
 

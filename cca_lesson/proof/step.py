@@ -12,7 +12,7 @@ from cca_lesson.proof.checking import check_sides, check_text, verdict_on
 from cca_lesson.proof.combination import Combination, Equation
 from cca_lesson.proof.judge import Setting, fixes_a_size
 from cca_lesson.proof.kernel.tree import Claim
-from cca_lesson.proof.prover import Fact
+from cca_lesson.proof.prover import REMOTE, Fact
 from cca_lesson.proof.reasons import listing
 from cca_lesson.proof.restating import restates
 from cca_lesson.proof.theory import Theory
@@ -187,7 +187,7 @@ def facts_of(steps: Iterable[Step]) -> list[Fact]:
             claim,
             f"({step.number})",
             step.kind == "assumption",
-            1.1 if step in steps else 1.6,
+            1.1 if step in steps else REMOTE,
             step._strength,
         )
         for step in ancestors
