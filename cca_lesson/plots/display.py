@@ -17,7 +17,7 @@ from PIL import Image
 HINT = "Run this cell to get sliders for the picture below."
 # A widget lives only as long as its kernel, yet JupyterLab saves it, and later shows "model not found".
 # This empty output follows the sliders. It stays hidden unless they are dead, and then takes their place.
-_DEAD = ".jp-OutputArea-child:has([data-mime-type*='widget-view']):not(:has(.widget-slider))"
+_DEAD = ".jp-OutputArea-child:not(:has(.widget-slider, .jp-RenderedText))"
 _STAND_IN = f"""<style>
 .jp-OutputArea-child:has(.cca-hint), {_DEAD}:has(+ * .cca-hint) {{ display: none }}
 {_DEAD} + .jp-OutputArea-child:has(.cca-hint) {{ display: flex }}

@@ -10,21 +10,40 @@ import sys
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from book import ROOT
 
 TOKEN = secrets.token_hex()
+NARROW = {"width": 900, "height": 1000}
+# For each element, the pixels that it needs and the pixels that its cell and its other ancestors leave it.
+MEASURE = """elements => elements.map(element => {
+    const boxes = [element, ...element.children].filter(x => x.tagName != "MJX-ASSISTIVE-MML")
+        .map(x => x.getBoundingClientRect()).filter(box => box.width);
+    const left = Math.min(...boxes.map(box => box.left)), right = Math.max(...boxes.map(box => box.right));
+    let edge = innerWidth;
+    for (let x = element; x; x = x.parentElement)
+        if (getComputedStyle(x).overflowX != "visible")
+            edge = Math.min(edge, x.getBoundingClientRect().left + x.clientLeft + x.clientWidth);
+    const cell = [...document.querySelectorAll(".jp-Cell")].indexOf(element.closest(".jp-Cell"));
+    const text = (element.querySelector("math") ?? element).textContent;
+    return {cell, text, needs: Math.round(right - left), has: Math.round(edge - left)};
+})"""
 SETTINGS = {
     "@jupyterlab/apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-    # Otherwise only the cells on the screen are in the page.
-    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none"},
+    # Otherwise only the cells on the screen, and the first 50 outputs of each, are in the page.
+    "@jupyterlab/notebook-extension/tracker": {"windowingMode": "none", "maxNumberOutputs": 1000},
 }
 
 
 @pytest.fixture(scope="module")
-def origin(tmp_path_factory):
-    home = tmp_path_factory.mktemp("jupyterlab")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("jupyterlab")
+
+
+@pytest.fixture(scope="module")
+def origin(home):
     shutil.copytree(ROOT / "notebooks", home / "course" / "notebooks")
     for plugin, values in SETTINGS.items():
         path = home / "JUPYTERLAB_SETTINGS_DIR" / f"{plugin}.jupyterlab-settings"
@@ -84,7 +103,13 @@ def run(page, cell):
     page.keyboard.press("Shift+Enter")
 
 
-def test_a_lesson_runs_and_its_slider_changes_the_picture(page, outside_requests):
+def cut_off(elements):
+    """Describe those of the elements that cannot be seen whole without scrolling sideways."""
+    return [found for found in elements.evaluate_all(MEASURE) if found["needs"] > found["has"] + 1]
+
+
+def test_a_lesson_runs_in_a_narrow_window_and_reopens_without_an_error(page, outside_requests):
+    page.set_viewport_size(NARROW)
     name = "04_lagrangian.ipynb"
     stored = nbformat.read(ROOT / "notebooks" / name, as_version=4).cells
     prompts = [f"[{cell.execution_count}]:" for cell in stored if cell.cell_type == "code"]
@@ -106,7 +131,63 @@ def test_a_lesson_runs_and_its_slider_changes_the_picture(page, outside_requests
     cell.get_by_role("slider").press("ArrowRight")
     expect(cell.locator(".widget-readout")).to_have_text("11")
     expect(picture).to_have_attribute("src", re.compile(f"^(?!{re.escape(before)}$)data:image/png"))
+
+    expect(page.locator("#filebrowser")).to_be_visible()
+    assert cut_off(cells.locator(".widget-slider, .jp-RenderedImage img")) == []
+    # Ten-point type is 13.9 pixels high in the PNG, and should keep 10 of them.
+    assert picture.evaluate("image => image.width / image.naturalWidth") * 13.9 >= 10
+    expect(cell.locator(".cca-hint")).to_be_hidden()
+
+    with page.expect_response(lambda response: response.request.method == "PUT" and name in response.url):
+        choose(page, "File", "docmanager:save")
+    choose(page, "Kernel", "kernelmenu:shutdown")
+    expect(page.locator("#jp-main-statusbar")).to_contain_text("No Kernel")
+    open_notebook(page, name)
+    error = cell.get_by_text("model not found")
+    expect(error).to_be_attached()
+    expect(error).to_be_hidden()
+    expect(picture).to_be_visible()
+    hint = cell.locator(".cca-hint")
+    expect(hint).to_be_visible()
+    assert "Run this cell" in hint.evaluate("hint => getComputedStyle(hint, '::before').content")
     assert outside_requests == []
+
+
+def long_formulas(lesson):
+    """Gather a lesson's prose in one cell and its outputs in another, where they hold a long formula."""
+
+    def is_long(text):
+        # Fewer than 30 letters of LaTeX cannot fill a line, but a table leaves them less than a line.
+        return any(len(tex) >= 30 or "|\n|" in text for _, tex in re.findall(r"(\$\$?)([^$]+)\1", text))
+
+    cells = nbformat.read(lesson, as_version=4).cells
+    prose = [cell.source for cell in cells if cell.cell_type == "markdown" and is_long(cell.source)]
+    outputs = [out for cell in cells for out in cell.get("outputs", [])]
+    outputs = [out for out in outputs if any(is_long(str(text)) for text in out.get("data", {}).values())]
+    return [new_markdown_cell("\n\n".join(prose)), new_code_cell(outputs=outputs)]
+
+
+def test_no_formula_of_any_lesson_is_cut_off_in_a_narrow_window(page, home):
+    # One notebook with the formulas of all the lessons opens far sooner than each lesson in turn.
+    lessons = sorted((ROOT / "notebooks").glob("*.ipynb"))
+    notebook = nbformat.read(lessons[0], as_version=4)
+    notebook.cells = [cell for lesson in lessons for cell in long_formulas(lesson)]
+    notebook.cells.append(new_markdown_cell(f"$${'+'.join('x' * 30)}$$"))
+    nbformat.write(notebook, home / "course" / "notebooks" / "formulas.ipynb")
+
+    page.set_viewport_size(NARROW)
+    open_notebook(page, "formulas.ipynb")
+    expect(page.locator("#filebrowser")).to_be_visible()
+    outputs = sum(len(cell.get("outputs", [])) for cell in notebook.cells)
+    expect(page.locator(".jp-OutputArea-output")).to_have_count(outputs)
+    expect(page.locator(".jp-Cell").last.locator("mjx-container")).to_be_attached()
+    expect(page.locator(".jp-RenderedMarkdown, .jp-RenderedLatex").filter(has_text="$$")).to_have_count(0)
+    page.locator(".jp-Cell details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
+    page.evaluate("document.fonts.ready")
+    *found, too_long = cut_off(page.locator(".jp-Cell mjx-container"))
+    assert too_long["text"].startswith("x+x+x")
+    lines = [f"{lessons[x['cell'] // 2].name}: {x['needs']} pixels in {x['has']}: {x['text']}" for x in found]
+    assert not lines, "\n".join(lines)
 
 
 def test_an_exercise_gives_feedback_on_a_wrong_and_a_right_answer(page, outside_requests):
