@@ -61,13 +61,14 @@ def embedding(Y1: ArrayLike, Y2: ArrayLike, labels: ArrayLike, *, title: str) ->
         groups = {f"{numeral:g}": Z[:, numerals == numeral] for numeral in np.unique(numerals)}
         means = np.array([group.mean(axis=1) for group in groups.values()])
         places = _apart(means, 17 * 2 * reach / side)
-        for (name, group), mean, place in zip(groups.items(), means, places, strict=True):
+        for (name, group), mean, (x, y) in zip(groups.items(), means, places, strict=True):
             variances, Q = np.linalg.eigh(np.cov(group, bias=True))
             ring = mean[:, None] + Q * np.sqrt(variances.clip(0)) @ direction(TURN)
             axes.plot(*ring, color=tint(VIEW[view], 0.6), lw=0.8, label=name)
             halo = [withStroke(linewidth=3, foreground="white")]
             axes.text(
-                *place,
+                x,
+                y,
                 name,
                 ha="center",
                 va="center_baseline",
