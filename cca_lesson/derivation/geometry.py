@@ -111,7 +111,7 @@ share_is_at_most_one = lesson.derive(
 
 budget = lesson.choose("m1 + m2 + m3 + m4 + m5 = 3", scope="fixed size", why="Take five rows and $d = 3$.")
 budget_gap = lesson.derive(
-    "ρ1 + ρ2 + ρ3 - (ρ1 m1 + ρ2 m2 + ρ3 m3 + ρ4 m4 + ρ5 m5)"
+    "ρ1 + ρ2 + ρ3 - ρ1 m1 - ρ2 m2 - ρ3 m3 - ρ4 m4 - ρ5 m5"
     " = (ρ1 - ρ3)(1 - m1) + (ρ2 - ρ3)(1 - m2) + (ρ3 - ρ4) m4 + (ρ3 - ρ5) m5",
     using=[budget],
     why=r"Measure every $\rho_i$ from $\rho_3$. No bracket on the right is negative.",

@@ -33,6 +33,8 @@ def listing(items: Sequence[str]) -> str:
 def reason(claim: Claim, found: Found, prover: Prover, in_chain: bool = False) -> str:
     """Why a proved claim holds. In a chain, an equation is put into an expression rather than multiplied."""
     kernel = prover.kernel
+    if same := next((fact for fact in prover.facts if fact.claim == claim), None):
+        return f"This is {same.label}."
     uses = [fact for fact in prover.facts if fact in found.uses]
     labels = list(
         dict.fromkeys(
@@ -40,12 +42,11 @@ def reason(claim: Claim, found: Found, prover: Prover, in_chain: bool = False) -
         )
     )
     if claim.relation != "=" or not any(found.sources):
-        rule = _algebra(claim, kernel) if claim.relation == "=" else _bound(claim, found, kernel)
-        return rule + (f" This uses {listing(labels)}." if labels else "")
+        if claim.relation == "=":
+            return f"Use {listing(labels)}." if labels else _algebra(claim, kernel)
+        return _bound(claim, found, kernel) + (f" This uses {listing(labels)}." if labels else "")
     if "gradient" in (claim.left.op, claim.right.op) and "zero" not in (claim.left.op, claim.right.op):
         return f"It is true here by {listing(labels)}, though differentiating alone does not give it."
-    if same := next((fact for fact in uses if fact.claim == claim), None):
-        return f"This is {same.label}."
     rows: dict[Fact, list[Row]] = {}
     for fact, row in zip(found.sources, found.proof.rows, strict=True):
         if fact:
@@ -187,7 +188,7 @@ def _algebra(claim: Claim, kernel: Kernel) -> str:
 
 
 def _written_out(claim: Claim, definitions: Definitions) -> list[sp.Expr]:
-    """The definitions that a line needs: none, or one that is enough, or the outermost that the sides differ in."""
+    """The definitions that a line needs: none, one that is enough, or those that its sides differ in."""
     left, right = (set(symbols_in([side], {})) for side in claim[::2])
     defined = sorted((x for x in left | right if x in definitions), key=str)
     for few in [[], *([x] for x in defined)]:

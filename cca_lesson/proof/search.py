@@ -6,6 +6,7 @@ add up to the claim.
 """
 
 import heapq
+import math
 import time
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
@@ -94,6 +95,7 @@ class Search:
         self._left = self.span.vector(target)
         self._queue: list[tuple[float, int, int, tuple[Any, ...]]] = []
         self._order = count()
+        self._planned: dict[Any, float] = {}
         self._tried: set[Any] = set()
         self._patterns = [p for index, cost in costs.items() for p in self._patterns_of(index, cost)]
         for term in target.terms:
@@ -189,8 +191,8 @@ class Search:
                         outer,
                         bool(atom) or shape == NUMBER,
                     )
-                    if (index, plan) not in self._tried:
-                        self._tried.add((index, plan))
+                    if cost < self._planned.get((index, plan), math.inf):
+                        self._planned[index, plan] = cost
                         heapq.heappush(self._queue, (cost, next(self._order), index, plan))
 
     def _places(self, host: str, piece: str, size: Any, is_ring: bool) -> Iterator[tuple[str, str]]:

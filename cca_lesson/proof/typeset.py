@@ -8,7 +8,7 @@ from cca_lesson.proof.bridge import to_tree
 from cca_lesson.proof.kernel.tree import NUMBER, Claim, Misfit, Node, shape
 
 RELATIONS = {"=": "=", "≤": r"\le", "≥": r"\ge", "<": "<", ">": ">"}
-ROW_WIDTH = 36  # In letters: what JupyterLab shows in a window of 900 pixels, beside its file browser.
+ROW_WIDTH = 26  # In letters: what JupyterLab shows in a window of 900 pixels, beside its file browser.
 _LOOSE = ("sum", "minus")
 _TIGHT = ("symbol", "identity", "zero", "trace", "norm", "mean")
 
