@@ -130,7 +130,7 @@ CROSS = s.w1.T * s.S12 * s.w2
         ((CROSS, 3 * s.lam1), r"\frac{9}{8}"),
         ((s.w1 * s.S12 * s.w2, s.lam1), "shapes"),
         (False, "as a pair"),
-        ("w1.T * S12 * w2 = 2 * lam1", "as a pair"),
+        ("w1.T * S12 * w2 = 2 * lam1", "Correct"),
         ((CROSS, ...), "not answered yet"),
     ],
     ids=str,
@@ -160,7 +160,8 @@ def test_weights_are_not_taken_for_a_view_when_samples_are_in_rows(learner):
     )
 
 
-def test_a_target_that_does_not_follow_is_the_authors_error():
+def test_a_target_that_does_not_follow_is_the_authors_error(learner):
+    learner.line = CROSS, 2 * s.lam1
     with pytest.raises(ValueError, match="own target"):
         check.line("line", (CROSS, 2 * s.lam1), points=1)
 

@@ -1,8 +1,30 @@
 """What a check answers."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
 
 MAX_QUOTE = 300
+
+
+class Unanswered(Exception):
+    """The learner has not begun this exercise. The message says how to."""
+
+
+class Fault(NamedTuple):
+    """What is wrong with an answer, in Markdown, and the share of the points that it earns even so."""
+
+    message: str
+    share: float = 0
+
+
+class Practice(NamedTuple):
+    """``fresh(rng)`` gives a question, its answer and a worked solution. `same` compares two answers."""
+
+    fresh: Callable[[np.random.Generator], tuple[str, Any, str]]
+    same: Callable[[Any, Any], bool]
 
 
 @dataclass(frozen=True, repr=False)
@@ -14,6 +36,7 @@ class Feedback:
 
     points: float
     message: str
+    practice: Practice | None = field(default=None, compare=False)
 
     def __repr__(self) -> str:
         return f"{self.points:g}"

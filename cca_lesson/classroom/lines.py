@@ -1,66 +1,190 @@
 """Marks a learner's line of algebra against the line that was asked for."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import combinations_with_replacement
 from typing import Any
 
 import sympy as sp
 
+from cca_lesson.classroom.derivations import SECONDS, SetBoard
 from cca_lesson.classroom.feedback import quote
-from cca_lesson.derivation.examples import theory
 from cca_lesson.derivation.symbols import S12, S21
-from cca_lesson.proof import Chapter, Gradient, Step, tex
-from cca_lesson.proof.bridge import read_side
+from cca_lesson.proof import Step, tex
+from cca_lesson.proof.bridge import claim_of, read_side
 from cca_lesson.proof.combination import Equation
+from cca_lesson.proof.judge import Finding
+from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, Unsupported, make, number, shape, symbol
+from cca_lesson.proof.prover import QUICK, Fact
+from cca_lesson.proof.reading import fit, names_of
+from cca_lesson.proof.restating import restates
+from cca_lesson.proof.slips import find_slip
+from cca_lesson.proof.spelling import Unreadable, key_of
+from cca_lesson.proof.typeset import explain
 
-SYNONYMS = {S21: S12.T}
 FORM = (
-    "Write the line as a pair, `left, right`, in the course's symbols, with no quotes, `==` or `Eq`. "
-    "For example: `s.S12 * s.w2, 0`."
+    'Write the line with both its sides: as text, such as `"S12 w2 = 0"`, or as a pair in the course\'s '
+    "symbols, such as `s.S12 * s.w2, 0`. Python's `==` gives only `True` or `False`."
 )
 
 
-def judge_of_line(
-    target: tuple[Any, Any],
-    given: Sequence[Step],
-    by: Equation | None,
-    mistakes: Mapping[str, tuple[Any, Any]],
-) -> Callable[[Any], str | None]:
-    """A function that says what is wrong with a line, or returns None."""
-    scratch = Chapter(theory, 0, {})
-    step = scratch.derive(*target, by=by, using=given, why="")
-    if not step.verify():
-        raise ValueError("The exercise's own target is not proved. Check its `given` and `by`.")
-    slips = {message: scratch.derive(*slip, using=[step], why="") for message, slip in mistakes.items()}
+class AskedLine:
+    """The line that an exercise asks for, with the premises that it follows from."""
 
-    def find_fault(answer: Any) -> str | None:
+    def __init__(
+        self, target: Any, given: Sequence[Step], by: Equation | None, start: str, mistakes: Mapping[str, Any]
+    ) -> None:
+        terms = by.terms if by else ()
+        self.board = SetBoard(list(dict.fromkeys([*(term.equation for term in terms), *given])), start)
+        self.setting = self.board.setting
+        self.premises = list(self.setting.facts)
+        self.target = fit(self._read(target)[0])
+        self.board.scope.names |= names_of(_symbols(self.target.gap, inside_gradients=True))
+        self.mistakes = {message: self._read(line)[0] for message, line in mistakes.items()}
+        labelled = {fact.label: fact for fact in self.premises}
+        hint = [(labelled.get(f"({term.equation.number})"), term.moves) for term in terms]
+        if self.setting.judge(self.target, hint, SECONDS).status != "proved":
+            raise ValueError("The exercise's own target is not proved. Check its `given` and `by`.")
+        self.above = [
+            side for claim in [self.target, *(f.claim for f in self.premises)] for side in claim[::2]
+        ]
+
+    def find_fault(self, answer: Any) -> str | None:
+        """What is wrong with a line, or None. A chain is right if its links are, and it holds the line."""
         try:
-            lhs, rhs = map(read_side, answer.args if isinstance(answer, sp.Eq) else _pair(answer))
-            verdict = step.check(lhs, rhs)
+            links = [Claim(self._ours(a), relation, self._ours(b)) for a, relation, b in self._read(answer)]
         except TypeError:
             return FORM
+        except Unreadable as error:
+            return f"The line can't be read. {error}"
+        except Misfit as misfit:
+            return f"Its shapes don't fit. {explain(misfit)}"
         except ValueError as error:
             return quote(error)
-        if step.is_restated_by(lhs, rhs, SYNONYMS):
+        if len(links) == 1 and self._restates(links[0], self.target):
             return None
-        named = next((m for m, slip in slips.items() if slip.is_restated_by(lhs, rhs, SYNONYMS)), "")
-        asked = symbols_of(*(side for side in map(read_side, target) if not side.has(Gradient)))
-        reminder = f"The line asked for is written in {', '.join(f'${tex(symbol)}$' for symbol in asked)}."
-        if verdict.status not in ("false", "shape"):
-            standing = "That is true, but" if verdict else "On every example that is true, but"
-            return f"{standing} not the line asked for. {named or reminder}"
-        strays = set(symbols_of(lhs, rhs)) - {*symbols_of(step.lhs, step.rhs), S12, S21}
-        advice = named or (reminder if strays else "")
-        finding = "Its shapes don't fit." if verdict.status == "shape" else "Here is a counterexample."
-        return f"{advice}\n\n{finding} {verdict.explanation}".strip()
+        self.setting.add(Fact(self.target, "the line asked for", assumed=False, cost=1.0))
+        findings = [self._judge(link) for link in links]
+        for link, finding in zip(links, findings, strict=True):
+            if finding.status in ("false", "shape"):
+                return self._why_false(link, finding)
+        is_proved = all(finding.status == "proved" for finding in findings)
+        joined = [
+            Claim(first.left, first.relation, last.right)
+            for first, last in combinations_with_replacement(links, 2)
+            if first is last or all(link.relation == "=" for link in links)
+        ]
+        line = Claim(links[0].left, links[0].relation, links[-1].right)
+        listed = self._listed(line)
+        if is_proved and any(self._restates(claim, self.target) for claim in joined):
+            return None
+        if is_proved and not listed and any(map(self._is_equivalent, joined)):
+            return None
+        standing = "That is true, but" if is_proved else "On every example that is true, but"
+        return f"{standing} not the line asked for. {listed or self._how_it_differs(line)}"
 
-    return find_fault
+    def _read(self, line: Any) -> list[Claim]:
+        if isinstance(line, sp.Eq):
+            line = line.args
+        elif isinstance(line, tuple | list) and len(line) == 1:
+            return self._read(line[0])
+        if isinstance(line, tuple | list) and len(line) == 2:
+            if not any(isinstance(side, str) for side in line):
+                return [claim_of(*map(read_side, line))]
+            line = f"{line[0]} = {line[1]}"
+        if not isinstance(line, str):
+            raise TypeError
+        return self.board.read(re.sub(r"\bs\.(?=\w)|#.*", "", line))
+
+    def _ours(self, node: Node) -> Node:
+        """A tree in the exercise's symbols. The learner may have made others of the same names."""
+        if node.op != "symbol":
+            return node._replace(args=tuple(map(self._ours, node.args)))
+        twin = symbol(self.board.scope.names.get(key_of(node.value.name), node.value))
+        return twin if shape(twin) == shape(node) else node
+
+    def _restates(self, line: Claim, other: Claim) -> bool:
+        nonzero = tuple(f.claim.gap for f in self.premises if f.claim.relation in ("invertible", "<", ">"))
+        with suppress(Misfit, Unreadable):
+            return restates(fit(line, self.above), fit(other, self.above), self.setting.definitions, nonzero)
+        return False
+
+    def _judge(self, line: Claim) -> Finding:
+        try:
+            claim = fit(line, self.above)
+        except Misfit as misfit:
+            return Finding("shape", explain(misfit))
+        except Unreadable as error:
+            return Finding("shape", str(error))
+        # A line that divides by what may be 0 says less than the line asked for.
+        meaningless = (self.setting.meaningless_on(example, claim) for example in self.setting.supplied)
+        return next(filter(None, meaningless), None) or self.setting.judge(claim)
+
+    def _listed(self, line: Claim) -> str:
+        return next(
+            (m for m, slip in self.mistakes.items() if line == slip or self._restates(line, slip)), ""
+        )
+
+    def _letters(self, line: Claim) -> dict[sp.Expr, sp.Expr]:
+        """A line's symbols, each under the first of its names."""
+        meanings = self.setting.definitions
+        synonyms = {x: tree.value for x, tree in meanings.items() if tree.op == "symbol"} | {S21: S12}
+        return {synonyms.get(x, x): x for x in _symbols(line.gap)}
+
+    def _is_equivalent(self, line: Claim) -> bool:
+        """Whether a line in the target's symbols becomes the target once products such as QᵀQ cancel."""
+        line, kernel = fit(line, self.above), self.setting.prover.kernel
+        units = [f for f in self.premises if any(side.op in ("number", "identity") for side in f.claim[::2])]
+        if (
+            {line.relation, self.target.relation} != {"="}
+            or self._letters(line).keys() != self._letters(self.target).keys()
+            or any(self._restates(line, fact.claim) for fact in self.premises)
+            or self.board.prove(self.target, units)  # To cancel them is then the exercise.
+        ):
+            return False
+        with suppress(Unsupported):
+            mine = kernel.expand(line.gap)
+            for form in (self.target.gap, make("transpose", self.target.gap)):
+                wanted = kernel.expand(form)
+                shared = mine.terms.keys() & wanted.terms.keys() if mine.shape == wanted.shape else ()
+                for ratio in {mine.terms[term] / wanted.terms[term] for term in shared}:
+                    if self.board.prove(
+                        Claim(line.gap, "=", make("product", number(ratio), form)), units, QUICK
+                    ):
+                        return True
+        return False
+
+    def _how_it_differs(self, line: Claim) -> str:
+        if line.left == line.right or self._restates(line, Claim(line.left, "=", line.left)):
+            return "Its two sides are the same, so it says nothing."
+        mine, asked = self._letters(line), self._letters(self.target)
+        reminder = f"The line asked for is written in {_listing(asked)}."
+        if repeated := next((f.label for f in self.premises if self._restates(line, f.claim)), ""):
+            return f"It only repeats {'a premise' if repeated.startswith('(0.') else repeated}. {reminder}"
+        if strays := {x: name for x, name in mine.items() if x not in asked}:
+            return f"It still holds {_listing(strays)}. {reminder}"
+        if mine.keys() == asked.keys():
+            return "It has the right symbols. Bring it into the form that the exercise describes."
+        return reminder
+
+    def _why_false(self, line: Claim, finding: Finding) -> str:
+        cause = self._listed(line)
+        if not cause and (slip := find_slip(line, self.setting, self.above)):
+            cause = slip.sentence
+        if finding.status == "shape":
+            return f"{cause}\n\nIts shapes don't fit. {finding.explanation}".strip()
+        line = fit(line, self.above)
+        evidence = self.setting.counterexample(line, finding)
+        return f"{cause}\n\nHere is a counterexample. {evidence}".strip()
 
 
-def symbols_of(*expressions: sp.Expr) -> list[sp.Expr]:
-    return sorted({s for expr in expressions for s in expr.free_symbols}, key=str)
+def _symbols(node: Node, inside_gradients: bool = False) -> Iterator[sp.Expr]:
+    if node.op == "symbol":
+        yield node.value
+    for arg in node.args if inside_gradients or node.op != "gradient" else ():
+        yield from _symbols(arg, inside_gradients)
 
 
-def _pair(answer: Any) -> Sequence[Any]:
-    if not isinstance(answer, tuple | list) or len(answer) != 2:
-        raise TypeError
-    return answer
+def _listing(symbols: Mapping[sp.Expr, sp.Expr]) -> str:
+    return ", ".join(f"${tex(x)}$" for x in sorted(symbols.values(), key=str))

@@ -11,10 +11,13 @@ import hashlib
 import json
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+
+from cca_lesson.course import MASTERS
 
 FORMAT = 1
 MAX_BYTES = 20_000_000
@@ -108,6 +111,12 @@ def read_master(path: Path) -> Master:
     return Master(path.stem, notebook, setup, exercises)
 
 
+@cache
+def course_master(name: str) -> Master | None:
+    """The installed course's master of this name, if there is one."""
+    return next((read_master(path) for path in MASTERS.glob("*.ipynb") if path.stem == name), None)
+
+
 def _points(cell: NotebookNode, number: int) -> float:
     try:
         call = ast.parse(cell.source).body[-1].value
@@ -134,7 +143,9 @@ def _for_students(cell: NotebookNode, number: int) -> str:
         source = re.sub(rf"^([ \t]*).*BEGIN {region}(?s:.*?)END {region}.*$", stub, source, flags=re.M)
     if re.search(r"(BEGIN|END) (SOLUTION|MARK SCHEME)", source):
         raise NotebookError(f"cell {number} has a BEGIN or END line without its partner. Add the missing one")
-    if cell.cell_type == "code" and re.search(r"HIDDEN TESTS|check\.(value|example|function|line)\(", source):
+    if cell.cell_type == "code" and re.search(
+        r"HIDDEN TESTS|check\.(value|example|function|line|derivation)\(", source
+    ):
         raise NotebookError(f'cell {number} holds a check. Give it the nbgrader metadata "grade": true')
     return STUB if marks.get("solution") and source == cell.source else source.strip()
 

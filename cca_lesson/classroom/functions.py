@@ -1,0 +1,98 @@
+"""Tries a learner's function on some cases."""
+
+import copy
+import io
+import sys
+import traceback
+from collections.abc import Callable, Collection, Mapping
+from contextlib import redirect_stdout
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from cca_lesson.classroom.feedback import Unanswered, quote
+
+Arguments = tuple[Any, ...]
+FaultIn = Callable[[Any, Arguments], str | None]
+
+
+def attempt(run: Callable[..., Any], arguments: Arguments) -> Any:
+    """The result of a call on copies of the arguments, or the exception that it raised."""
+    try:
+        return run(*copy.deepcopy(arguments))
+    except (Exception, SystemExit) as error:
+        return error
+
+
+def fault_in_function(
+    name: str, answer: Any, cases: Mapping[str, Arguments], fault_in: FaultIn, forbid: Collection[str]
+) -> str | None:
+    """What is wrong on the first case that fails. ``fault_in(result, arguments)`` judges one result."""
+    if not callable(answer):
+        return f"`{name}` should be a function."
+    for number, (description, arguments) in enumerate(cases.items()):
+        result, called = _watched(answer, arguments, forbid)
+        if called:
+            return f"Your function calls `{called}`, and that is what you were to write. Work it out without."
+        if result is None and number == 0:
+            raise Unanswered(f"`{name}` returns nothing. It needs a `return`.")
+        fault = (
+            _describe(result, answer) if isinstance(result, BaseException) else fault_in(result, arguments)
+        )
+        if fault:
+            with redirect_stdout(io.StringIO()):
+                views = [case for case in cases.values() if case and _is_view(case[0])]
+                if views and all(_works_on_rows(answer, case, fault_in) for case in views):
+                    return "Your function expects samples in rows. In this course a column is a sample."
+            return f"{fault}\n\n*Tried on {description}.*"
+    return None
+
+
+def _watched(answer: Callable[..., Any], arguments: Arguments, forbid: Collection[str]) -> tuple[Any, str]:
+    """The result of a call, and a forbidden function that the learner's own code called, under any alias."""
+    names = {name.rpartition(".")[2] for name in forbid}
+    if not names:
+        return attempt(answer, arguments), ""
+    home, called = getattr(answer, "__globals__", None), []
+    if getattr(answer, "__name__", "") in names and answer.__module__ not in ("__main__", "builtins", None):
+        called.append(answer.__name__)
+
+    def notice(frame: FrameType, event: str, function: Any) -> None:
+        if event == "c_call" and frame.f_globals is home:
+            called.extend(names & {function.__name__})
+        elif event == "call" and frame.f_back and frame.f_back.f_globals is home is not frame.f_globals:
+            called.extend(names.intersection(frame.f_code.co_qualname.split(".")))
+
+    before = sys.getprofile()
+    sys.setprofile(notice)
+    try:
+        result = attempt(answer, arguments)
+    finally:
+        sys.setprofile(before)
+    return result, next(iter(called), "")
+
+
+def _is_view(x: Any) -> bool:
+    return isinstance(x, np.ndarray) and x.ndim == 2 and not np.array_equal(x, x.T)
+
+
+def _works_on_rows(answer: Callable[..., Any], arguments: Arguments, fault_in: FaultIn) -> bool:
+    # Any table may be a view. One of another width than the first may also be weights.
+    for widths in [{arguments[0].shape[1]}, {x.shape[1] for x in arguments if _is_view(x)}]:
+        turned = tuple(x.T if _is_view(x) and x.shape[1] in widths else x for x in arguments)
+        result = attempt(answer, turned)
+        if isinstance(result, BaseException):
+            continue
+        if not all(fault_in(x, arguments) for x in (result, getattr(result, "T", result))):
+            return True
+    return False
+
+
+def _describe(error: BaseException, answer: Callable[..., Any]) -> str:
+    """An error, at the innermost line that is the learner's own."""
+    home = getattr(answer, "__globals__", None)
+    own = [place for place in traceback.walk_tb(error.__traceback__) if place[0].f_globals is home]
+    lines = [frame.line for frame in traceback.StackSummary.extract(own[-1:]) if frame.line]
+    place = f" at {quote(lines[0])}" if lines else ""
+    return f"Your code raised {quote(f'{type(error).__name__}: {error}')}{place}."
