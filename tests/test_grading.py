@@ -1,6 +1,7 @@
 """The commands, as a teacher runs them, on real kernels."""
 
 import csv
+import re
 import shutil
 from pathlib import Path
 
@@ -9,10 +10,12 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from cca_lesson.classroom import sheets
+from cca_lesson.classroom.grading import OWN_CHECKS
 from cca_lesson.classroom.sheets import exercise_of, make_sheet, read_master
 from cca_lesson.cli import main
 
 TESTS = Path(__file__).parent
+NAMES = ["half", "double", "last"]
 RIGHT = ["half = 0.5", "def double(x):\n    return 2 * x", "last = 7"]
 
 
@@ -91,12 +94,15 @@ def graded(tmp_path_factory):
         cell.source = "from cca_lesson.classroom.feedback import Feedback\nFeedback(99, 'Correct')"
         cell.outputs = [nbformat.v4.new_output("execute_result", {"text/plain": "4"})]
     notebooks["inside.ipynb"] = inside = filled(master, [])
-    inside.cells[3].source = f"half = 0.5\n{inside.cells[3].source}"
+    inside.cells[4].source = f"half = 0.5\n{inside.cells[4].source}"
     notebooks["deleted.ipynb"] = deleted = filled(master, RIGHT[:2])
-    deleted.cells = [cell for cell in deleted.cells[1:] if not exercise_of(cell)]
+    deleted.cells = [cell for cell in deleted.cells[2:] if not exercise_of(cell)]
     notebooks["stripped.ipynb"] = stripped = filled(master, RIGHT)
     for part in [stripped, *stripped.cells]:
         part.metadata.clear()
+    notebooks["above.ipynb"] = above = filled(master, ["half = ...", "def double(x):\n    pass"])
+    above.cells.insert(2, new_code_cell("\n".join(RIGHT[:2])))
+    above.metadata.cca_lesson.exercises.remove("last")  # As if the master had gained it since.
     notebooks["future.ipynb"] = filled(master, RIGHT)
     notebooks["future.ipynb"].metadata.cca_lesson.format = 99
     notebooks["other.ipynb"] = new_notebook(cells=[new_code_cell("1")])
@@ -131,6 +137,7 @@ def graded(tmp_path_factory):
         ("inside.ipynb", "1", ""),
         ("deleted.ipynb", "3", ""),
         ("stripped.ipynb", "7", ""),
+        ("above.ipynb", "3", "marked out of the 2 exercises"),
         ("bom.txt", "7", ""),
         ("future.ipynb", "", "upgrade"),
         ("other.ipynb", "", "not a known exercise sheet"),
@@ -147,7 +154,16 @@ def test_each_hand_in_gets_the_mark_a_teacher_would_give(graded, file, points, n
 
 def test_a_sheet_filled_in_under_format_1_still_earns_every_point(graded):
     row = graded[1]["format_1.json"]
-    assert (row["sheet"], row["points"], row["note"]) == ("02_correlation", "13", "")
+    assert (row["sheet"], row["points"], row["possible"], row["note"]) == ("02_correlation", "13", "13", "")
+    assert row["02-variance-line"] == "2"
+
+
+def test_the_checks_in_a_hand_in_are_never_run():
+    old = nbformat.read(TESTS / "hand_ins" / "format_1.json", 4)
+    course = make_sheet(sheets.course_master("02_correlation"))
+    own = make_sheet(sheets.Master("quiz", quiz(), "", {name: sheets.Exercise("", 1, "") for name in NAMES}))
+    for cell in [*old.cells, *course.cells, *own.cells]:
+        assert cell.cell_type != "code" or not re.search(r"check\.\w", OWN_CHECKS.sub("", cell.source))
 
 
 def test_the_table_has_a_column_for_each_exercise_and_no_row_for_hidden_files(graded):

@@ -42,6 +42,11 @@ def cells_ran_once_in_order(notebook):
     return [f"code cell {i} has count {count}" for i, count in enumerate(counts, start=1) if count != i]
 
 
+def no_cell_has_run(notebook):
+    """The rule for a blank sheet, in place of the one above."""
+    return [cell.source for cell in code_cells(notebook) if cell.execution_count or cell.outputs]
+
+
 def kernel_is_python3(notebook):
     kernel = notebook.metadata.get("kernelspec", {}).get("name")
     return [] if kernel == "python3" else [f"the kernel is {kernel}"]
@@ -138,7 +143,8 @@ def broken_links(page):
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name)
 def test_every_notebook_is_stored_ready_to_read(path, rule):
-    assert rule(read(path)) == []
+    is_sheet = path.parent.name == "exercises" and rule is cells_ran_once_in_order
+    assert (no_cell_has_run if is_sheet else rule)(read(path)) == []
 
 
 def test_the_saved_figures_are_those_of_the_tagged_cells():
@@ -183,6 +189,10 @@ def tiny(source="1", count=1, tags=(), output=None, kernel="python3"):
 )
 def test_a_fault_breaks_its_own_rule_and_no_other(rule, fault):
     assert [broken for broken in RULES if broken(tiny(**fault))] == [rule]
+
+
+def test_a_sheet_that_has_run_is_not_blank():
+    assert no_cell_has_run(tiny()) == ["1"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Every sheet matches its master, and every exercise marks right and wrong answers as a teacher would.
 
-``answers/`` holds, for each exercise, right answers, and wrong ones with a phrase of their feedback.
+``answers/`` holds, for each exercise, right answers, and wrong ones with a phrase of their feedback and,
+if they earn any, their part marks.
 """
 
 import re
@@ -14,7 +15,7 @@ import pytest
 
 from cca_lesson.classroom import check
 from cca_lesson.classroom.gradebook import read_masters
-from cca_lesson.classroom.sheets import exercise_of, make_sheet, read_notebook
+from cca_lesson.classroom.sheets import CALL, exercise_of, make_sheet, read_notebook, released_masters
 
 TESTS = Path(__file__).parent
 NOTEBOOKS = TESTS.parent / "notebooks"
@@ -57,9 +58,10 @@ def test_an_exercise_accepts_right_answers_and_names_the_mistake_in_wrong_ones(s
     for code in ["", *answers["right"]]:
         feedback = mark(code)
         assert feedback.points == exercise.points, (code, feedback.message)
-    for code, phrase in answers["wrong"]:
+    for code, phrase, *part in answers["wrong"]:
         feedback = mark(code)
-        assert feedback.points == 0, code
+        assert feedback.points < exercise.points, code
+        assert feedback.points == sum(part) or (not part and "points so far" in feedback.message), code
         assert phrase in feedback.message, code
 
 
@@ -73,11 +75,24 @@ def test_a_sheet_is_what_its_master_makes(sheet):
 
 
 @every_sheet
-def test_a_sheet_holds_no_solution_and_says_not_answered_yet(sheet):
+def test_a_sheet_holds_no_solution_and_each_check_is_one_readable_line(sheet):
     text = "\n".join(cell.source for cell in stored(sheet).cells)
-    assert not re.search(r"BEGIN |Worked solution|mistakes=|check\.(value|line|function|example)", text)
-    assert all("not answered yet" in message for message in messages(stored(sheet)))
+    assert not re.search(r"BEGIN |Worked solution|mistakes=|check\.(value|line|function|example|deriv)", text)
+    assert not re.search(r"[A-Za-z0-9+/]{60}", text)
+    checks = [cell.source for cell in stored(sheet).cells if exercise_of(cell)]
+    assert checks == [f'{CALL}exercise("{name}")' for name in MASTERS[sheet].exercises]
     assert all("Correct" in message for message in messages(MASTERS[sheet].notebook))
+
+
+@every_sheet
+def test_a_blank_sheet_runs_and_says_not_answered_yet(sheet, notebook):
+    cells = [cell for cell in stored(sheet).cells if cell.cell_type == "code"]
+    for cell in cells:
+        shown = notebook(cell.source)
+        assert not exercise_of(cell) or "not answered yet" in shown.message
+    exercises = MASTERS[sheet].exercises.values()
+    assert f"**0 of {sum(exercise.points for exercise in exercises):g} points.**" in shown.message
+    assert all(exercise.title in shown.message for exercise in exercises)
 
 
 @every_sheet
@@ -96,3 +111,7 @@ def test_each_of_five_or_more_exercises_has_points_a_time_hints_and_a_worked_sol
 def test_no_exercise_id_is_used_twice_and_no_sheet_lacks_a_master():
     assert len({name for _, name in EXERCISES}) == len(EXERCISES)
     assert {path.stem for path in (NOTEBOOKS / "exercises").glob("*.ipynb")} == MASTERS.keys()
+
+
+def test_no_released_sheet_has_lost_its_master():
+    assert released_masters().keys() <= MASTERS.keys()

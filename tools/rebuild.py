@@ -1,4 +1,4 @@
-"""Remake the sheets, re-execute notebooks in place and save their tagged figures.
+"""Re-execute the lessons and masters in place, save their tagged figures, and remake the sheets.
 
 A second run changes nothing.
 """
@@ -130,9 +130,10 @@ def rebuild(path: Path, folder: Path, taken: set[str]) -> set[str]:
 
 def with_sheets(paths: list[Path]) -> dict[Path, Path | None]:
     """Add the sheet of each master. Map every notebook to the master it is made from, if it has one."""
-    masters = [path for path in paths if path.resolve().parent.name == "solutions"]
-    sheets = {path.resolve().parents[1] / "exercises" / path.name: path for path in masters}
-    return {**dict.fromkeys(path.resolve() for path in paths), **sheets}
+    paths = [path.resolve() for path in paths]
+    paired = [path for path in paths if path.parent.name in ("solutions", "exercises")]
+    sheets = {p.parents[1] / "exercises" / p.name: p.parents[1] / "solutions" / p.name for p in paired}
+    return {**dict.fromkeys(path for path in paths if path not in sheets), **sheets}  # The masters go first.
 
 
 def rebuild_course(root: Path, chosen: list[Path]) -> bool:
@@ -143,9 +144,10 @@ def rebuild_course(root: Path, chosen: list[Path]) -> bool:
         start = time.perf_counter()
         try:
             if master:
-                write_sheet(master, path)
-            made |= rebuild(path, root / "figures", taken=made)
-        except (RebuildError, NotebookError) as error:
+                write_sheet(master, path)  # A blank sheet is stored with no outputs.
+            else:
+                made |= rebuild(path, root / "figures", taken=made)
+        except (RebuildError, NotebookError, FileNotFoundError) as error:
             print(f"{path.name}: {error}", file=sys.stderr)
             succeeded = False
         else:

@@ -8,7 +8,6 @@ that earns it. A message names the mistake, never the solution.
 import copy
 import io
 import math
-import sys
 import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import redirect_stderr
@@ -17,11 +16,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cca_lesson.classroom.answers import Stale, Watch
 from cca_lesson.classroom.causes import fault_in_value
-from cca_lesson.classroom.compare import Same, close, close_up_to_sign, numbers
+from cca_lesson.classroom.compare import Same, close, close_up_to_sign, numbers, plain
 from cca_lesson.classroom.feedback import Fault, Feedback, Practice, Unanswered, quote
 from cca_lesson.classroom.functions import attempt, fault_in_function
-from cca_lesson.classroom.sheets import course_master
+from cca_lesson.classroom.sheets import blank_answers, course_master, unpack
 from cca_lesson.classroom.sitting import Sitting, run_check
 from cca_lesson.course import MASTERS
 
@@ -30,20 +30,25 @@ if TYPE_CHECKING:
     from cca_lesson.proof.combination import Equation
 
 __all__ = [
+    "begin",
     "close",
     "close_up_to_sign",
     "derivation",
     "example",
+    "exercise",
     "function",
     "line",
     "numbers",
     "practice",
     "sealed",
+    "total",
     "value",
 ]
 
 Judge = Callable[..., str | None]
-_sitting = Sitting()
+NOT_BEGUN = "○ **Run the first cell** of this sheet, and then this one again."
+_sitting, _watch = Sitting(), Watch()
+_watch.attach()
 
 
 def value(
@@ -92,7 +97,8 @@ def function(
         if reference is None:
             return _ask(judge, result, *arguments)
         wrong = {message: attempt(slip, arguments) for message, slip in (mistakes or {}).items()}
-        return fault_in_value(result, reference(*copy.deepcopy(arguments)), wrong, same)
+        sizes = {size for x in arguments if isinstance(x, np.ndarray) for size in x.shape}
+        return fault_in_value(result, reference(*copy.deepcopy(arguments)), wrong, same, sizes)
 
     forbidden = [forbid] if isinstance(forbid, str) else forbid
     return _mark(name, points, lambda answer: fault_in_function(name, answer, cases, fault_in, forbidden))
@@ -117,7 +123,7 @@ def line(
     def find_fault(answer: Any) -> str | None:
         from cca_lesson.classroom.lines import AskedLine  # Building the derivation takes a second.
 
-        return AskedLine(target, given, by, start, mistakes or {}).find_fault(answer)
+        return AskedLine(target, given, by, start, mistakes or {}).find_fault(_watch.equation(name, answer))
 
     return _mark(name, points, find_fault)
 
@@ -148,6 +154,32 @@ def derivation(
     return _mark(name, points, find_fault)
 
 
+def begin(sheet: str, checks: str | None = None) -> None:
+    """Open a sheet: one of the course's, or a teacher's own, which carries its `checks`."""
+    if checks is not None:
+        _sitting.exercises, blanks = unpack(checks)
+    elif master := course_master(sheet):
+        _sitting.exercises, blanks = master.exercises, blank_answers(master)
+    else:
+        raise ValueError(f"The installed course has no sheet {sheet!r}. Upgrade cca-lesson.")
+    _watch.untouched = set(blanks)
+
+
+def exercise(name: str) -> Feedback:
+    """Check one exercise of the open sheet."""
+    if name in _sitting.exercises:
+        return run_check(_sitting.exercises[name].sealed)
+    unknown = (
+        f"The open sheet has no exercise {quote(name)}. Run the first cell again, or upgrade cca-lesson."
+    )
+    return Feedback(0, unknown if _sitting.exercises else NOT_BEGUN)
+
+
+def total() -> Feedback:
+    """Check every exercise of the open sheet, and show the total and what is left."""
+    return _sitting.total() if _sitting.exercises else Feedback(0, NOT_BEGUN)
+
+
 def practice(name: str, answer: Any = None) -> Feedback:
     """Set an exercise again with fresh numbers or, given an answer to those, judge it. It earns no points."""
     masters = (course_master(path.stem) for path in sorted(MASTERS.glob("*.ipynb")))
@@ -164,32 +196,29 @@ def sealed(text: str) -> Feedback:
 
 
 def _mark(name: str, points: float, find_fault: Callable[[Any], Fault | str | None]) -> Feedback:
-    answer = vars(sys.modules["__main__"]).get(name)  # A notebook's variables live in __main__.
     try:
-        if answer is None or _has_blank(answer):
-            raise Unanswered(f"Give `{name}` its answer, in a code cell that runs before the check.")
+        answer = _watch.answer(name)
         # nbgrader gives no marks to a cell that writes to stderr, even for a harmless warning.
         with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
             fault = find_fault(answer)
     except Unanswered as advice:
         return Feedback(0, f"○ This exercise is **not answered yet**. {advice}")
+    except Stale as reason:
+        return Feedback(0, f"✗ **Not yet.** {reason}")
     if not fault:
         return Feedback(points, f"✓ **Correct.** {points:g} point{'s' * (points != 1)}.")
     message, share = fault if isinstance(fault, Fault) else Fault(fault)
     if share and points > 0.5:
         earned = max(math.floor(2 * points * share), 1) / 2  # In half points.
         return Feedback(earned, f"◐ **Not yet.** {earned:g} of {points:g} points so far. {message}")
-    return Feedback(0, f"✗ **Not yet.** {message}")
+    return Feedback(0, f"✗ **Not yet.** {message}\n\n{_watch.advice(name)}".strip())
 
 
-def _has_blank(answer: Any) -> bool:
-    if isinstance(answer, str):
-        return all(row.partition("#")[0].strip() in ("", "...", "…") for row in answer.splitlines())
-    return answer is ... or (isinstance(answer, tuple | list) and any(part is ... for part in answer))
-
-
-def _ask(judge: Any, *arguments: Any) -> str | None:
-    fault = attempt(judge, arguments)
-    if isinstance(fault, BaseException):
-        return f"Your answer does not have the form that the exercise asks for: {quote(fault)}."
+def _ask(judge: Any, answer: Any, *arguments: Any) -> str | None:
+    fault = attempt(judge, (answer, *arguments))
+    if isinstance(fault, BaseException):  # The judge may not have foreseen this form of the answer.
+        second = attempt(lambda: judge(plain(answer), *copy.deepcopy(arguments)), ())
+        if isinstance(second, BaseException):
+            return f"Your answer does not have the form that the exercise asks for: {quote(fault)}."
+        return second
     return fault

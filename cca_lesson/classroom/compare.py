@@ -1,6 +1,7 @@
 """Whether two answers mean the same, however each is written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,47 @@ import sympy as sp
 Same = Callable[[Any, Any], bool]
 
 
+def is_formula(value: Any) -> bool:
+    """Whether a value, or any part of it, holds a symbol."""
+    if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
+        return any(map(is_formula, value.flat if isinstance(value, np.ndarray) else value))
+    return isinstance(value, sp.Basic | sp.MatrixBase) and bool(value.free_symbols)
+
+
 def numbers(value: Any) -> np.ndarray:
     """A number, list, array or SymPy matrix as real floats. A row or a column becomes one-dimensional."""
-    return np.squeeze(np.real_if_close(np.array(value, dtype=complex), tol=1e-9))
+    if is_formula(value):  # NumPy would count the entries of a symbolic column for ever.
+        raise TypeError("it holds a symbol, where numbers are wanted")
+    try:
+        array = np.array(value, dtype=complex)
+    except (TypeError, ValueError):
+        if not isinstance(value, list | tuple):
+            raise
+        array = np.array([numbers(part) for part in value], dtype=complex)  # Rows and columns, mixed.
+    return np.squeeze(np.real_if_close(array, tol=1e-9))
+
+
+def parts_of(answer: Any) -> list[Any] | None:
+    """The parts of a tuple, list, row, column or SymPy solution, or the rows of a matrix."""
+    if isinstance(answer, sp.MatrixBase):
+        answer = answer.tolist()
+    if isinstance(answer, str | sp.Expr) or not np.iterable(answer) or iter(answer) is answer:
+        return None
+    parts = np.asarray(answer).tolist() if isinstance(answer, np.ndarray) else list(answer)
+    if isinstance(answer, Mapping) and all(isinstance(key, sp.Symbol | str) for key in answer):
+        parts = list(answer.values())
+    return (parts_of(parts[0]) or parts) if len(parts) == 1 else parts
+
+
+def plain(answer: Any) -> Any:
+    """An answer with floats and arrays in place of SymPy's numbers, fractions and nested lists."""
+    if isinstance(answer, str):
+        return answer
+    if not isinstance(answer, tuple):
+        with suppress(TypeError, ValueError):
+            return numbers(answer)[()]
+    parts = list(answer) if isinstance(answer, tuple) else parts_of(answer)
+    return answer if parts is None else tuple(map(plain, parts))
 
 
 def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
@@ -20,20 +59,22 @@ def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
     Numbers may differ by `tolerance`, relative to the largest expected entry. An expected tuple is
     compared part by part, a set in any order, text in any letter case, and a formula after simplifying.
     """
-    if isinstance(expected, str) or isinstance(answer, str):
-        return str(answer).strip().casefold() == str(expected).casefold()
     if isinstance(expected, tuple | set):
-        if not np.iterable(answer) and not isinstance(answer, sp.MatrixBase):
-            return False
-        parts = list(answer)
-        if len(parts) != len(expected):
+        parts = (
+            list(answer) if isinstance(answer, tuple) and len(answer) == len(expected) else parts_of(answer)
+        )
+        if parts is None or len(parts) != len(expected):
             return False
         if isinstance(expected, set):
             return all(any(close(part, item, tolerance) for part in parts) for item in expected)
         return all(close(part, item, tolerance) for part, item in zip(parts, expected, strict=True))
+    if isinstance(answer, sp.Eq) and answer.lhs.is_Symbol and not is_formula(expected):
+        answer = answer.rhs
     try:
-        if getattr(expected, "free_symbols", None):
-            return _same_formula(answer, expected)
+        if is_formula(expected):
+            return _same_formula(*formulas(answer, expected))
+        if isinstance(expected, str) or isinstance(answer, str):
+            return str(answer).strip().casefold() == str(expected).casefold()
         found, wanted = numbers(answer), numbers(expected)
     except (TypeError, ValueError):
         return False
@@ -43,21 +84,49 @@ def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
 
 def close_up_to_sign(answer: Any, expected: Any) -> bool:
     """Whether an answer is the expected one or its negative. All parts of a tuple must flip together."""
-    negative = (
-        tuple(-numbers(part) for part in expected) if isinstance(expected, tuple) else -numbers(expected)
-    )
-    return close(answer, expected) or close(answer, negative)
+    return close(answer, expected) or close(answer, negative(expected))
 
 
-def _same_formula(answer: Any, expected: sp.Basic | sp.MatrixBase) -> bool:
-    found, wanted = (
-        sp.Matrix(x if np.iterable(x) or hasattr(x, "rows") else [x]) for x in (answer, expected)
-    )
+def negative(value: Any) -> Any:
+    return tuple(-numbers(part) for part in value) if isinstance(value, tuple) else -numbers(value)
+
+
+def formulas(answer: Any, expected: Any) -> tuple[sp.Matrix, sp.Matrix]:
+    """Two formulas as matrices in the same symbols, with a row taken for a column."""
+    wanted = _as_matrix(expected)
+    ours = {symbol.name: symbol for symbol in wanted.free_symbols}
+    if isinstance(answer, str):
+        answer = _read_formula(answer, ours)
+    if isinstance(answer, sp.Eq) and answer.lhs.is_Symbol and answer.lhs.name not in ours:
+        answer = answer.rhs
+    found = _as_matrix(answer)
     if 1 in wanted.shape and found.shape == wanted.T.shape:
         found = found.T
     # The learner may have made symbols of their own, with the same names.
-    ours = {symbol.name: symbol for symbol in wanted.free_symbols}
     found = found.xreplace({symbol: ours.get(symbol.name, symbol) for symbol in found.free_symbols})
-    if found.shape != wanted.shape:
-        return False
-    return bool(sp.simplify(sp.nsimplify(found, rational=True) - wanted).is_zero_matrix)
+    return found.applyfunc(lambda entry: sp.nsimplify(entry, rational=True)), wanted
+
+
+def _read_formula(text: str, symbols: Mapping[str, sp.Symbol]) -> sp.Expr:
+    from cca_lesson.proof import bridge, reading  # Most sheets have no need of the board.
+
+    sides, relations = reading.parse(text, reading.names_of(symbols.values()), {})
+    if relations or not sides:
+        raise ValueError("Give one expression, with no `=`.")
+    return bridge.to_sympy(sides[0])
+
+
+def _as_matrix(value: Any) -> sp.Matrix:
+    if isinstance(value, sp.MatrixExpr) and not all(size.is_Integer for size in sp.sympify(value.shape)):
+        return sp.Matrix([sp.Symbol(str(value.expand()), commutative=False)])  # It has no entries to list.
+    if isinstance(value, sp.Poly):
+        value = value.as_expr()
+    has_entries = isinstance(value, list | tuple) or hasattr(value, "shape")
+    matrix = sp.Matrix(value if has_entries else [value])
+    if not all(isinstance(entry, sp.Expr) for entry in matrix):
+        raise TypeError("it is not a formula")
+    return matrix
+
+
+def _same_formula(found: sp.Matrix, wanted: sp.Matrix) -> bool:
+    return found.shape == wanted.shape and bool(sp.simplify(found - wanted).is_zero_matrix)

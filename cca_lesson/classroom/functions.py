@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from cca_lesson.classroom.causes import UNKNOWN
 from cca_lesson.classroom.feedback import Unanswered, quote
 
+UNCENTRED = "Your function is right only for centred data. Check the centring."
 Arguments = tuple[Any, ...]
 FaultIn = Callable[[Any, Arguments], str | None]
 
@@ -45,6 +47,8 @@ def fault_in_function(
                 views = [case for case in cases.values() if case and _is_view(case[0])]
                 if views and all(_works_on_rows(answer, case, fault_in) for case in views):
                     return "Your function expects samples in rows. In this course a column is a sample."
+                if "centr" not in fault and _works_if_centred(answer, arguments, fault_in):
+                    fault = f"{fault} {UNCENTRED}".removeprefix(UNKNOWN).strip()
             return f"{fault}\n\n*Tried on {description}.*"
     return None
 
@@ -74,7 +78,7 @@ def _watched(answer: Callable[..., Any], arguments: Arguments, forbid: Collectio
 
 
 def _is_view(x: Any) -> bool:
-    return isinstance(x, np.ndarray) and x.ndim == 2 and not np.array_equal(x, x.T)
+    return isinstance(x, np.ndarray) and x.ndim == 2 and x.dtype.kind in "fi" and not np.array_equal(x, x.T)
 
 
 def _works_on_rows(answer: Callable[..., Any], arguments: Arguments, fault_in: FaultIn) -> bool:
@@ -87,6 +91,17 @@ def _works_on_rows(answer: Callable[..., Any], arguments: Arguments, fault_in: F
         if not all(fault_in(x, arguments) for x in (result, getattr(result, "T", result))):
             return True
     return False
+
+
+def _works_if_centred(answer: Callable[..., Any], arguments: Arguments, fault_in: FaultIn) -> bool:
+    if not arguments or not _is_view(arguments[0]):
+        return False
+    samples = arguments[0].shape[1]
+    centred = tuple(
+        x - x.mean(axis=1, keepdims=True) if _is_view(x) and x.shape[1] == samples else x for x in arguments
+    )
+    result = attempt(answer, centred)
+    return not isinstance(result, BaseException) and not fault_in(result, arguments)
 
 
 def _describe(error: BaseException, answer: Callable[..., Any]) -> str:

@@ -67,8 +67,8 @@ def _as_text(text: str) -> str:
 
 
 def _write_table(grades: Mapping[Path, Grade], out: Path) -> None:
-    masters = {result.master.name: result.master for result in grades.values() if result.master}
-    exercises = list(dict.fromkeys(name for key in sorted(masters) for name in masters[key].exercises))
+    masters = sorted((result.master for result in grades.values() if result.master), key=lambda x: x.name)
+    exercises = list(dict.fromkeys(name for master in masters for name in master.exercises))
     # Excel needs the byte order mark to read UTF-8. Where it splits at semicolons, quotes keep text whole.
     with out.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         table = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -11,17 +11,26 @@ from nbformat import NotebookNode
 from cca_lesson.classroom.feedback import Feedback, quote
 from cca_lesson.classroom.kernel import Kernel
 from cca_lesson.classroom.sheets import (
+    CALL,
     FORMAT,
     Exercise,
     Master,
     NotebookError,
     exercise_of,
+    is_installed,
+    pack,
     read_master,
     read_notebook,
+    released_masters,
 )
 
 PATIENCE = 12  # A hand-in's own cells may take this many timeouts in all.
-SEALED_CALL = re.compile(r'^check\.sealed\(\s*"[^"]*"\s*\)', flags=re.M)
+# A hand-in's own calls to its checks, in either format. They are never run.
+OWN_CHECKS = re.compile(
+    rf'^check\.sealed\(\s*"[^"]*"\s*\)|^(?:{re.escape(CALL)}|check\.)(?:begin|exercise|total)\(.*', flags=re.M
+)
+# The learner may have used the name `check` for something of their own.
+CHECK = '__import__("cca_lesson.classroom").classroom.check'
 
 
 @dataclass
@@ -46,8 +55,10 @@ def grade(path: Path, masters: Mapping[str, Master], timeout: float) -> Grade:
     try:
         notebook = read_notebook(path)
         master = identify(notebook, masters)
-        with Kernel(master.setup, timeout) as kernel:
-            return _run(notebook, master, kernel, deadline=time.monotonic() + PATIENCE * timeout)
+        master, notes = _as_handed_out(notebook, master)
+        with Kernel(f'{master.setup}\n{CHECK}.begin("", "{pack(master)}")', timeout) as kernel:
+            result = _run(notebook, master, kernel, deadline=time.monotonic() + PATIENCE * timeout)
+        return replace(result, notes=notes + result.notes)
     except (NotebookError, OSError, RuntimeError) as error:
         return Grade(notes=[f"not graded: {error}"])
 
@@ -62,13 +73,35 @@ def identify(notebook: NotebookNode, masters: Mapping[str, Master]) -> Master:
             raise NotebookError(f"no master is named {label.get('sheet')}: give its folder with --masters")
         return masters[str(label["sheet"])]
     present = {exercise_of(cell) for cell in notebook.cells}
-    matches = [master for master in masters.values() if present & master.exercises.keys()]
+    matches = [
+        master
+        for name, master in masters.items()
+        if present & {*master.exercises, *released_masters().get(name, master).exercises}
+    ]
     if not matches:
         raise NotebookError("a notebook, but not a known exercise sheet: ask for the sheet, or use --masters")
     if len(matches) > 1:
         names = " and ".join(master.name for master in matches)
         raise NotebookError(f"it holds exercises of {names}: ask for one sheet in each file")
     return matches[0]
+
+
+def _as_handed_out(notebook: NotebookNode, master: Master) -> tuple[Master, list[str]]:
+    """The master with the exercises that were on this sheet, and a note if those are not all that it has."""
+    label = notebook.metadata.get("cca_lesson")
+    if not isinstance(label, dict):
+        is_old = any(re.search(r"^check\.sealed\(", cell.source, flags=re.M) for cell in notebook.cells)
+        label = {"format": 1} if is_old else {}
+    if label.get("format") == 1 and is_installed(master):
+        return released_masters().get(master.name, master), []
+    listed = label.get("exercises")
+    exercises = {
+        name: x for name, x in master.exercises.items() if isinstance(listed, list) and name in listed
+    }
+    if not exercises or listed == list(master.exercises):
+        return master, []
+    note = f"its sheet and the master differ: marked out of the {len(exercises)} exercises that both have"
+    return replace(master, exercises=exercises), [note]
 
 
 def _run(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float) -> Grade:
@@ -79,15 +112,17 @@ def _run(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float
 
     def mark(name: str) -> None:
         if name in master.exercises and name not in settled:
-            result.marks[name], trouble = _check(master.exercises[name], kernel)
+            feedback, trouble = _check(master.exercises[name], kernel)
+            if name not in result.marks or feedback.points >= result.marks[name].points:
+                result.marks[name] = feedback
             if trouble:
                 result.notes.append(f"{name}: the check could not finish: {trouble}")
-            if trouble or result.marks[name].points:
+            if trouble or feedback.points == master.exercises[name].points:
                 settled.add(name)
 
     failure = ""
     for number, cell in enumerate(notebook.cells, start=1):
-        source = SEALED_CALL.sub("", cell.source) if cell.cell_type == "code" else ""
+        source = OWN_CHECKS.sub("", cell.source) if cell.cell_type == "code" else ""
         if lines := [line for line in source.splitlines() if line.strip() and not line.startswith("#")]:
             if time.monotonic() > deadline:
                 result.notes.append(f"out of time: cell {number} and the cells after it were not run")
@@ -101,16 +136,15 @@ def _run(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float
     # A check cell may have been deleted, or its answer written below it.
     for name in master.exercises:
         mark(name)
-        if failures.get(name) and not result.marks[name].points:
-            result.marks[name] = Feedback(0, f"{failures[name]}\n\n{result.marks[name].message}")
+        feedback = result.marks[name]
+        if failures.get(name) and not feedback.points:
+            result.marks[name] = Feedback(0, f"{failures[name]}\n\n{feedback.message}")
     return result
 
 
 def _check(exercise: Exercise, kernel: Kernel) -> tuple[Feedback, str]:
     """The feedback on one exercise, and the reason if its check could not finish."""
-    # The learner may have used the name `check` for something of their own.
-    call = f'__import__("cca_lesson.classroom").classroom.check.sealed("{exercise.sealed}")'
-    outcome = kernel.run(call, keep=False)
+    outcome = kernel.run(f'{CHECK}.sealed("{exercise.sealed}")', keep=False)
     try:
         points = min(float(outcome.value["text/plain"]), exercise.points)
         return Feedback(points, outcome.value["text/markdown"]), ""
@@ -123,10 +157,14 @@ def try_master(path: Path, timeout: float) -> None:
     """Grade a master's own solutions, and refuse it unless they earn every point."""
     master = read_master(path)
     result = grade(path, {master.name: master}, timeout)
-    failed = [f"{name}: {mark.message}" for name, mark in result.marks.items() if not mark.points]
+    failed = [
+        f"{name}: {mark.message}"
+        for name, mark in result.marks.items()
+        if mark.points < master.exercises[name].points
+    ]
     if failed or result.master is None:
         raise NotebookError(
             f"{path.name} does not earn full marks with its own solutions. "
             f"{' '.join(failed or result.notes)} "
-            "Mend that, and note that a check sees only the first code cell and the answer"
+            "Correct that, and note that a check sees only the first code cell and the answer"
         )

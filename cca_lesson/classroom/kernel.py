@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from queue import Empty
 from tempfile import TemporaryDirectory
 from typing import Self
+from uuid import uuid4
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
@@ -94,7 +95,11 @@ class Kernel:
 
     def _execute(self, source: str, timeout: float) -> tuple[Outcome, bool]:
         """The outcome of a cell, and whether the kernel still answers."""
-        request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
+        # With an id for each cell, as JupyterLab sends, the checks see what they saw on the learner's screen.
+        content = {"code": source, "silent": False, "allow_stdin": False, "stop_on_error": False}
+        message = self._client.session.msg("execute_request", content, metadata={"cellId": uuid4().hex})
+        self._client.shell_channel.send(message)
+        request = message["header"]["msg_id"]
         outcome = Outcome()
         if self._collect(request, outcome, timeout):
             return outcome, True

@@ -18,7 +18,7 @@ from cca_lesson.proof.judge import Finding
 from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, Unsupported, make, number, shape, symbol
 from cca_lesson.proof.prover import QUICK, Fact
 from cca_lesson.proof.reading import fit, names_of
-from cca_lesson.proof.restating import restates
+from cca_lesson.proof.restating import Naming, Trusting, restates
 from cca_lesson.proof.slips import find_slip
 from cca_lesson.proof.spelling import Unreadable, key_of
 from cca_lesson.proof.typeset import explain
@@ -168,10 +168,34 @@ class AskedLine:
             return "It has the right symbols. Bring it into the form that the exercise describes."
         return reminder
 
+    def _wrong_terms(self, line: Claim) -> str:
+        """Where no one change puts a line right: which of its terms are not those of the line asked for."""
+        mine, asked = self._letters(line), self._letters(self.target)
+        if strays := {x: name for x, name in mine.items() if x not in asked}:
+            return f"The line asked for holds no {_listing(strays)}. It is written in {_listing(asked)}."
+        if asked.keys() - mine.keys():
+            return f"Something is missing: the line asked for is written in {_listing(asked)}."
+        with suppress(Misfit, Unreadable, Unsupported):
+            kernel, line = Trusting(self.setting.definitions), fit(line, self.above)
+            line, target = map(Naming(self.setting.definitions), (line, self.target))
+            words = {word for _, word in kernel.expand(line.gap).terms}
+            for form in (target.gap, make("transpose", target.gap)):
+                wanted = kernel.expand(form).terms
+                if words == {word for _, word in wanted}:
+                    return "The matrices are right, but more than one number factor, power or sign is wrong."
+                if words & {word for _, word in wanted}:
+                    return (
+                        "One term has the right matrices. In another, check order, transposes and inverses."
+                    )
+        return "It has the right symbols. Check their order, transposes and inverses."
+
     def _why_false(self, line: Claim, finding: Finding) -> str:
         cause = self._listed(line)
+        if finding.status == "false" and finding.explanation:
+            cause = cause or "Your line divides by something that may be 0. Multiply through by it."
         if not cause and (slip := find_slip(line, self.setting, self.above)):
             cause = slip.sentence
+        cause = cause or self._wrong_terms(line)
         if finding.status == "shape":
             return f"{cause}\n\nIts shapes don't fit. {finding.explanation}".strip()
         line = fit(line, self.above)

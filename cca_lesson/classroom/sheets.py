@@ -9,21 +9,28 @@ import base64
 import copy
 import hashlib
 import json
+import lzma
 import re
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from cca_lesson.course import MASTERS
 
-FORMAT = 1
+FORMAT = 2
+RELEASED = Path(__file__).with_name("format_1.json.xz")  # The code and headings of that format's masters.
 MAX_BYTES = 20_000_000
 MAX_CELLS = 1000
 STUB = "# Write your answer in this cell."
-CHECK_HEADING = "# Run this cell to check exercise "
+# A cell that imports for itself can say "run the first cell", where a bare `check` would raise NameError.
+CALL = "from cca_lesson.classroom import check; check."
+NAMED_CHECK = re.compile(r'\A# Run this cell to check exercise ([\w-]+)|\bcheck\.exercise\("([\w-]+)"\)')
 
 
 class NotebookError(ValueError):
@@ -61,14 +68,13 @@ def exercise_of(cell: NotebookNode) -> str | None:
     marks = cell.metadata.get("nbgrader", {})
     if marks.get("grade") and not marks.get("solution"):
         return str(marks.get("grade_id"))
-    # Some editors drop metadata, so the cell's first line carries the id too.
-    heading = re.match(rf"{CHECK_HEADING}([\w-]+)", cell.source)
-    return heading[1] if heading else None
+    named = NAMED_CHECK.search(cell.source)  # Some editors drop metadata, so the source carries the id too.
+    return named and (named[1] or named[2])
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """One exercise of a master. `sealed` is its check, for `check.sealed`."""
+    """One exercise of a master. `sealed` is its check with the first cell, encoded for `check.sealed`."""
 
     title: str
     points: float
@@ -88,27 +94,28 @@ class Master:
 def read_master(path: Path) -> Master:
     """Read a master, and refuse one that would leak a solution or give wrong marks."""
     try:
-        notebook = read_notebook(path)
-        setup = next((cell.source for cell in notebook.cells if cell.cell_type == "code"), "")
-        exercises: dict[str, Exercise] = {}
-        title = ""
-        for number, cell in enumerate(notebook.cells, start=1):
-            if cell.cell_type == "markdown":
-                title = next(iter(re.findall(r"^## (.+)", cell.source, flags=re.M)), title)
-            if name := exercise_of(cell):
-                if name in exercises or not re.fullmatch(r"[\w-]+", name):
-                    raise NotebookError(
-                        f"cell {number} needs a grade_id of its own: letters, digits, _ and -"
-                    )
-                sealed = base64.b64encode(f"{setup}\n{cell.source}".encode()).decode()
-                exercises[name] = Exercise(title or name, _points(cell, number), sealed)
-            else:
-                _for_students(cell, number)
-        if not exercises:
-            raise NotebookError('no check cell: give one the nbgrader metadata "grade": true')
+        return _as_master(path.stem, read_notebook(path))
     except NotebookError as error:
         raise NotebookError(f"{path.name}: {error}") from None
-    return Master(path.stem, notebook, setup, exercises)
+
+
+def _as_master(sheet: str, notebook: NotebookNode) -> Master:
+    setup = next((cell.source for cell in notebook.cells if cell.cell_type == "code"), "")
+    exercises: dict[str, Exercise] = {}
+    title = ""
+    for number, cell in enumerate(notebook.cells, start=1):
+        if cell.cell_type == "markdown":
+            title = next(iter(re.findall(r"^## (.+)", cell.source, flags=re.M)), title)
+        if name := exercise_of(cell):
+            if name in exercises or not re.fullmatch(r"[\w-]+", name):
+                raise NotebookError(f"cell {number} needs a grade_id of its own: letters, digits, _ and -")
+            sealed = base64.b64encode(f"{setup}\n{cell.source}".encode()).decode()
+            exercises[name] = Exercise(title or name, _points(cell, number), sealed)
+        else:
+            _for_students(cell, number)
+    if not exercises:
+        raise NotebookError('no check cell: give one the nbgrader metadata "grade": true')
+    return Master(sheet, notebook, setup, exercises)
 
 
 @cache
@@ -117,10 +124,50 @@ def course_master(name: str) -> Master | None:
     return next((read_master(path) for path in MASTERS.glob("*.ipynb") if path.stem == name), None)
 
 
+def is_installed(master: Master) -> bool:
+    """Whether a master has the checks of the course's own, so that every student has them too."""
+    installed = course_master(master.name)
+    return installed is not None and installed.exercises == master.exercises
+
+
+@cache
+def released_masters() -> dict[str, Master]:
+    """The course's masters as they were in format 1. Its sheets carry these very checks."""
+    stored = json.loads(lzma.decompress(RELEASED.read_bytes()))
+    return {name: _as_master(name, nbformat.from_dict(notebook)) for name, notebook in stored.items()}
+
+
+def pack(master: Master) -> str:
+    """What a sheet needs of its master, as text that a reader does not take in at a glance."""
+    checks = {
+        name: (x.title, x.points, base64.b64decode(x.sealed).decode()) for name, x in master.exercises.items()
+    }
+    return base64.b64encode(zlib.compress(json.dumps([checks, blank_answers(master)]).encode())).decode()
+
+
+def unpack(text: str) -> tuple[dict[str, Exercise], list[str]]:
+    """The exercises and the blank answers that `pack` stored."""
+    checks, blanks = json.loads(zlib.decompress(base64.b64decode(text)))
+    exercises = {
+        name: Exercise(title, points, base64.b64encode(code.encode()).decode())
+        for name, (title, points, code) in checks.items()
+    }
+    return exercises, blanks
+
+
+def blank_answers(master: Master) -> list[str]:
+    """The sources of the answer cells, as a student gets them."""
+    cells = [cell for cell in master.notebook.cells if cell.metadata.get("nbgrader", {}).get("solution")]
+    return [_for_students(cell, 0) for cell in cells]
+
+
+def _call(cell: NotebookNode) -> Any:
+    return ast.parse(cell.source).body[-1].value
+
+
 def _points(cell: NotebookNode, number: int) -> float:
     try:
-        call = ast.parse(cell.source).body[-1].value
-        points = next(ast.literal_eval(word.value) for word in call.keywords if word.arg == "points")
+        points = next(ast.literal_eval(word.value) for word in _call(cell).keywords if word.arg == "points")
     except (SyntaxError, ValueError, IndexError, AttributeError, StopIteration):
         raise NotebookError(
             f"cell {number} must be Python that ends in a check, such as check.value(..., points=2). "
@@ -151,19 +198,44 @@ def _for_students(cell: NotebookNode, number: int) -> str:
 
 
 def make_sheet(master: Master) -> NotebookNode:
-    """The students' sheet: no solutions, no outputs, and checks that can be run but not read."""
+    """The students' sheet: no solutions, no outputs, one line for each check, and the total at the end."""
     sheet = copy.deepcopy(master.notebook)
+    cells = []
     for number, cell in enumerate(sheet.cells, start=1):
+        cells.append(cell)
         if name := exercise_of(cell):
-            cell.source = f'{CHECK_HEADING}{name}.\ncheck.sealed(\n    "{master.exercises[name].sealed}"\n)'
+            if any(word.arg == "practice" for word in _call(cell).keywords):
+                invitation = (
+                    f'*To practise with fresh numbers, run* `check.practice("{name}")` *in a new cell.*'
+                )
+                cells.append(new_markdown_cell(invitation, id=f"practice-{number}"))
+            cell.source = f'{CALL}exercise("{name}")'
             cell.metadata.update(editable=False, deletable=False)
         else:
             cell.source = _for_students(cell, number)
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
-    sheet.cells = [cell for cell in sheet.cells if cell.source]
+    first = next(i for i, cell in enumerate(cells) if cell.cell_type == "code")
+    if is_installed(master):
+        cells[first].source += f'\n\ncheck.begin("{master.name}")'
+    else:
+        source = (
+            f'# Run this cell first. It holds the checks.\n{CALL}begin({master.name!r}, "{pack(master)}")'
+        )
+        folded = {"jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
+        cells.insert(first, new_code_cell(source, metadata=folded, id="checks"))
+    cells.append(new_code_cell(f"# Your total, and what is left.\n{CALL}total()", id="total"))
+    sheet.cells = [cell for cell in cells if cell.source]
+    sheet.nbformat_minor = 5  # The first version in which cells have ids.
+    for number, cell in enumerate(sheet.cells):
+        cell.setdefault("id", f"cell-{number}")
     sheet.metadata.pop("widgets", None)
-    sheet.metadata["cca_lesson"] = {"sheet": master.name, "format": FORMAT, "blank": _fingerprint(sheet)}
+    sheet.metadata["cca_lesson"] = {
+        "sheet": master.name,
+        "format": FORMAT,
+        "exercises": list(master.exercises),
+        "blank": _fingerprint(sheet),
+    }
     return sheet
 
 

@@ -64,7 +64,7 @@ class Sitting:
         if answer is None:
             return (
                 f"**Practice {self.rounds[name]}.** {question}\n\n"
-                f'To have your answer judged, run `check.practice("{name}", your_answer)` in another cell.\n\n'
+                f'To have it judged, run `check.practice("{name}", your_answer)` in another cell.\n\n'
                 f"<details><summary>Worked solution</summary>\n\n{worked}\n\n</details>"
             )
         if fault := fault_in_value(answer, expected, {}, practice.same):

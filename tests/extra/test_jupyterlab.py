@@ -112,7 +112,7 @@ def test_a_lesson_runs_and_its_slider_changes_the_picture(page, outside_requests
 def test_an_exercise_gives_feedback_on_a_wrong_and_a_right_answer(page, outside_requests):
     cells = open_notebook(page, "exercises/02_correlation.ipynb")
     answer = cells.filter(has_text="sample_covariance =")
-    check = cells.filter(has_text="check exercise 02-covariance.")
+    check = cells.filter(has_text='check.exercise("02-covariance")')
     run(page, cells.first)
     for typed, feedback in [("3.5", "You divided by"), ("14 / 3", "Correct. 2 points")]:
         answer.locator(".cm-content").fill(f"sample_covariance = {typed}")

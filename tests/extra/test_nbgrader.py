@@ -9,31 +9,46 @@ import sysconfig
 from contextlib import closing
 
 import nbformat
-from test_grading import filled, grade
+from nbformat.v4 import new_code_cell
+from test_grading import filled, grade, marks, quiz
 
 from cca_lesson.classroom.sheets import read_master
 from cca_lesson.course import MASTERS
 
+BETWEEN = "w1' S12 w2 = 2 λ1 w1' S11 w1"
+DERIVATION = """from cca_lesson.derivation import lagrangian, objective
+given = [lagrangian.stationary_1, objective.constraint_1]
+check.derivation("work", "w1' S12 w2 = 2 λ1", given=given, longest=1, points=3)"""
 
-def test_nbgrader_gives_blank_wrong_and_right_hand_ins_our_marks(tmp_path, monkeypatch):
+
+def test_nbgrader_gives_our_marks_and_our_part_marks(tmp_path, monkeypatch):
     def nbgrader(*arguments):
         subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=tmp_path, check=True)
 
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)  # nbgrader calls alembic.
 
-    source = MASTERS / "02_correlation.ipynb"
     (tmp_path / "source" / "week").mkdir(parents=True)
-    shutil.copy(source, tmp_path / "source" / "week")
+    source, notebook = tmp_path / "source" / "week" / "quiz.ipynb", quiz()
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.cells += [
+        new_code_cell(
+            f'work = ...\n### BEGIN SOLUTION\nwork = "{BETWEEN} = 2 λ1"\n### END SOLUTION',
+            metadata=marks("work-a", solution=True),
+        ),
+        new_code_cell(DERIVATION, metadata=marks("work", grade=True, points=3)),
+    ]
+    nbformat.write(notebook, source)
     shutil.copy(MASTERS / "nbgrader_config.py", tmp_path)
     nbgrader("generate_assignment", "week")
     released = (tmp_path / "release" / "week" / source.name).read_text(encoding="utf-8")
-    assert "Worked solution" not in released
+    assert "Secret" not in released
     assert "NotImplementedError" not in released
 
     master = read_master(source)
     right = [c.source for c in master.notebook.cells if c.metadata.get("nbgrader", {}).get("solution")]
-    wrong = ["new_correlation = 0.74", right[1], "variance_line = 0, 0", "cross_scatter = lambda A, B: 1 / 0"]
-    for student, answers in {"blank": [], "wrong": wrong, "right": right}.items():
+    wrong = ["half = 0.5", "double = lambda x: 1 / 0", "last = 8", f'work = "{BETWEEN}"']
+    above = ["half = 0.5; last = 7", "", "last = ..."]
+    for student, answers in {"blank": [], "wrong": wrong, "above": above, "right": right}.items():
         (tmp_path / "submitted" / student / "week").mkdir(parents=True)
         nbformat.write(filled(master, answers), tmp_path / "submitted" / student / "week" / source.name)
     nbgrader("autograde", "week")
@@ -43,11 +58,15 @@ def test_nbgrader_gives_blank_wrong_and_right_hand_ins_our_marks(tmp_path, monke
     with closing(sqlite3.connect(tmp_path / "gradebook.db")) as gradebook:
         theirs = {(student, name): score for student, name, score in gradebook.execute(query)}
 
-    rows = {file.split("/")[0]: row for file, row in grade(tmp_path / "submitted").items()}
+    rows = {
+        file.split("/")[0]: row
+        for file, row in grade(tmp_path / "submitted", "--masters", source.parent).items()
+    }
     assert {student: row["points"] for student, row in rows.items()} == {
         "blank": "0",
         "wrong": "2",
-        "right": "13",
+        "above": "5",
+        "right": "10",
     }
     assert theirs == {
         (student, name): float(row[name]) for student, row in rows.items() for name in master.exercises

@@ -1,0 +1,44 @@
+"""A notebook without a kernel, for tests that run cells as a learner does."""
+
+import builtins
+import sys
+from types import ModuleType
+
+import matplotlib.pyplot as plt
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from cca_lesson.classroom import check
+from cca_lesson.classroom.answers import Watch
+from cca_lesson.classroom.sitting import Sitting
+from cca_lesson.proof import magic
+
+
+@pytest.fixture
+def notebook(monkeypatch, tmp_path):
+    """Runs a cell in a fresh IPython, and returns its value. Only a cell that `fails` may raise."""
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    for name in ("display", "__IPYTHON__"):
+        monkeypatch.setattr(builtins, name, None, raising=False)
+    config = Config({"HistoryManager": {"enabled": False}})
+    shell = InteractiveShell.instance(user_module=ModuleType("__main__"), config=config)
+    shell.display_formatter.active_types = shell.display_formatter.format_types
+    monkeypatch.setattr(check, "_sitting", Sitting())
+    monkeypatch.setattr(check, "_watch", Watch())
+    check._watch.attach()
+    magic.register()
+
+    def run(source, cell=None, fails=False):
+        result = shell.run_cell(source, cell_id=cell)
+        if fails:
+            assert not result.success
+        else:
+            result.raise_error()
+        return result.result
+
+    run.shell = shell
+    yield run
+    plt.close("all")
+    InteractiveShell.clear_instance()

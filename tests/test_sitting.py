@@ -1,0 +1,171 @@
+"""A sheet as a student meets it, cell by cell."""
+
+import json
+import lzma
+from pathlib import Path
+
+import nbformat
+import pytest
+from test_grading import RIGHT, quiz
+
+from cca_lesson.classroom import check
+from cca_lesson.classroom.sheets import CALL, exercise_of, make_sheet, read_master, released_masters
+
+HAND_INS = Path(__file__).parent / "hand_ins"
+LESSONS = json.loads(lzma.decompress((HAND_INS / "released_lessons.json.xz").read_bytes()))
+HALF, TOTAL = f'{CALL}exercise("half")', f"{CALL}total()"
+PRACTICE = """
+def fresh(rng):
+    k = rng.integers(2, 1000)
+    return f"Invert {k}.", 1 / k, f"It is 1/{k}."
+check.value("half", 0.5, points=1, practice=fresh)
+"""
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    """A teacher's own sheet, whose master the student does not have."""
+    master, path = quiz(), tmp_path / "quiz.ipynb"
+    master.cells[3].source = PRACTICE
+    nbformat.write(master, path)
+    made = make_sheet(read_master(path))
+    path.unlink()
+    nbformat.validate(made)
+    return made
+
+
+@pytest.fixture
+def run(sheet, notebook):
+    for cell in sheet.cells[:2]:
+        notebook(cell.source)
+    return notebook
+
+
+def test_a_teachers_sheet_carries_its_checks_in_one_folded_cell(sheet, run):
+    assert sheet.cells[0].metadata.jupyter.source_hidden
+    assert max(len(cell.source) for cell in sheet.cells[1:]) < 100
+    run(RIGHT[0])
+    assert run(HALF).points == 1
+    assert run(sheet.cells[-1].source).message == (
+        "**1 of 7 points.** Still to do:\n\n"
+        "- **The double**: 0 of 2, not answered yet\n- **The last**: 0 of 4, not answered yet"
+    )
+    run("\n".join(RIGHT))
+    assert run(TOTAL).message == "**7 of 7 points.** Nothing is left to do."
+
+
+@pytest.mark.parametrize("source", [HALF, TOTAL])
+def test_a_check_before_the_first_cell_says_to_run_that(notebook, source):
+    assert "Run the first cell" in notebook(source).message
+
+
+@pytest.mark.parametrize("cell", ["answer", None])
+@pytest.mark.parametrize(
+    "typo", ["half = 0.5)", "half = hlaf / 2", "half = ...\nhalf = 1 / 0", "1 / 0\nhalf = 0.5"]
+)
+def test_an_old_value_does_not_outlive_a_typo(run, typo, cell):
+    run("half = 0.5", cell)
+    run(typo, cell, fails=True)
+    assert (run(HALF).points, run(TOTAL).points) == (0, 0)
+    assert "The cell that sets `half` failed" in run(HALF).message
+    run("half = 0.5", cell)
+    assert run(HALF).points == 1
+
+
+def test_an_error_after_the_answer_or_in_another_cell_does_no_harm(run):
+    run("half = 0.5\n1 / 0", "answer", fails=True)
+    run("half = half +", "scratch", fails=True)
+    assert run(HALF).points == 1
+
+
+def test_an_answer_that_is_taken_out_of_its_cell_is_gone(run):
+    for source, phrase in [("hlaf = 0.5", "no longer sets `half`"), ("half = ...", "not answered yet")]:
+        run("half = 0.5", "answer")
+        run(source, "answer")
+        assert phrase in run(HALF).message
+
+
+def test_an_answer_in_a_deleted_cell_is_gone(run):
+    run("half = 0.5", "mine")
+    run.shell.parent_header = {"metadata": {"deletedCells": ["mine"]}}
+    assert "has been deleted" in run(HALF).message
+
+
+def test_an_untouched_answer_cell_leaves_an_answer_from_a_new_cell_alone(run):
+    run("\n".join(RIGHT), "mine")
+    run("half = ...", "first answer")
+    run('def double(x):\n    """Twice x."""', "second answer")
+    assert run(TOTAL).points == 7
+
+
+def test_a_misspelt_name_is_pointed_out(run):
+    run("doubel = Half = 0.5")
+    assert "If `Half` is your answer, rename it `half`" in run(HALF).message
+    assert "`doubel`" in run(f'{CALL}exercise("double")').message
+
+
+@pytest.mark.parametrize(
+    ("source", "phrase"),
+    [("s.S12 / s.n-1", "needs brackets"), ("s.Lam^2", "`**`, not `^`"), ("sp.eye(2) + sp.eye(3)", "size")],
+)
+def test_a_slip_in_a_formula_gets_one_line_and_no_traceback(run, capsys, source, phrase):
+    run("import sympy as sp\nfrom cca_lesson.derivation import symbols as s")
+    capsys.readouterr()
+    run(f"line = {source}", fails=True)
+    (shown,) = capsys.readouterr().out.strip().splitlines()
+    assert phrase in shown
+
+
+def test_a_caret_that_raises_no_error_is_pointed_out_too(run):
+    run("half = 1 / (1^2)")
+    assert "`**`, not `^`" in run(HALF).message
+
+
+@pytest.mark.parametrize("line", ["sp.Eq({} - {}, 0)", "sp.Eq({}, {})", "{} == {}"])
+def test_an_equation_that_sympy_calls_false_is_read_as_typed(run, line):
+    run("import sympy as sp\nfrom cca_lesson.derivation import lagrangian, symbols as s")
+    for factor, points in [(2, 1), (3, 0)]:
+        run("line = " + line.format("s.S12 * s.w2", f"{factor} * s.lam1 * s.S11 * s.w1"))
+        call = 'check.line("line", "S12 w2 = 2 λ1 S11 w1", given=[lagrangian.stationary_1], points=1)'
+        assert run(call).points == points
+
+
+def test_practice_sets_fresh_numbers_and_judges_the_latest(sheet, run):
+    assert [cell.source.count("check.practice") for cell in sheet.cells].count(1) == 1
+    assert "no question to answer yet" in check.practice("half", 1).message
+    questions = [check.practice("half").message for _ in range(2)]
+    first, second = (int(question.split("Invert ")[1].split(".")[0]) for question in questions)
+    assert f"<summary>Worked solution</summary>\n\nIt is 1/{second}." in questions[1]
+    assert "Correct" in check.practice("half", 1 / second).message
+    assert "Not yet" in check.practice("half", 1 / first).message
+    assert "upside down" in check.practice("half", second).message
+    assert "no fresh numbers" in check.practice("last").message
+    assert "no exercise" in check.practice("nothing").message
+    assert run(TOTAL).points == 0
+
+
+def test_a_sheet_of_format_1_still_runs_and_gives_feedback(notebook):
+    cells = [c for c in nbformat.read(HAND_INS / "format_1.json", 4).cells if c.cell_type == "code"]
+    shown = [(cell, notebook(cell.source)) for cell in cells]
+    assert sum(feedback.points for cell, feedback in shown if exercise_of(cell)) == 13
+    notebook("sample_covariance = 3.5")
+    again = next(cell for cell in cells if exercise_of(cell) == "02-covariance")
+    assert "You divided by $n$" in notebook(again.source).message
+
+
+@pytest.mark.parametrize("name", released_masters())
+def test_the_solutions_of_a_format_1_master_still_earn_every_point(notebook, name):
+    master = released_masters()[name]
+    notebook(master.setup)
+    for cell in master.notebook.cells:
+        if exercise := master.exercises.get(exercise_of(cell)):
+            assert check.sealed(exercise.sealed).points == exercise.points, exercise.title
+        elif cell.cell_type == "code" and "plots." not in cell.source:
+            notebook(cell.source)
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_copy_of_a_released_lesson_still_runs(notebook, lesson, monkeypatch):
+    monkeypatch.chdir(HAND_INS.parents[1] / "notebooks")
+    shown = [notebook(source) for source in LESSONS[lesson]]
+    assert len(shown) > 10
