@@ -151,6 +151,8 @@ CROSS = s.w1.T * s.S12 * s.w2
         ("w1' S21 w2 = 2 λ1", "Its shapes don't fit"),
         ("w1' S12 w2 = 2 λ3", "not a known name"),
         ("S12 w2 = 2 λ1 S11 w1", "only repeats"),
+        ("w1' S12 w2 / λ1 = 2", "may not exist"),
+        ("w1' S12 w2 = -λ1^2", "more than one number factor, power or sign"),
         (s.w1, "as a pair"),
         (False, "as a pair"),
         ("w1.T * S12 * w2 = 2 * lam1", "Correct"),
@@ -222,6 +224,8 @@ y = sp.Symbol("y", real=True)
         (TABLE * 1.234, TABLE, "one constant factor"),
         (TABLE * [1, 2, 3], TABLE, "Each column points the right way"),
         (TABLE + np.array([[1], [2], [4]]), TABLE, "centring"),
+        (np.corrcoef(TABLE), np.cov(TABLE), "correlation against a covariance"),
+        (0.71, 0.5, "square root of the answer"),
         (np.linalg.inv(TABLE), TABLE, "inverse"),
         (
             np.where(TABLE == 9, 13, TABLE),
@@ -384,3 +388,20 @@ def test_each_further_line_of_a_long_derivation_keeps_or_raises_the_marks(learne
         learner.work = "\n".join(lines[:count])
         marks.append(check.derivation("work", lines[-1], start=start, points=6).points)
     assert 0 < marks[0] <= marks[1] < marks[2] == 6
+
+
+@pytest.mark.parametrize("answer", [s.w1, (s.S12 * s.w2, s.w2)], ids=str)
+def test_a_judge_that_lists_a_symbolic_column_is_stopped(learner, answer):
+    learner.answer = answer
+    assert "holds a symbol" in check.example("answer", lambda x: [*x] and [*x[0]] and None, points=1).message
+    assert check.value("answer", 1, same=lambda x, _: [*x] == [*x[0]], points=1).points == 0
+
+
+def test_a_judge_gets_an_answer_in_a_form_that_it_can_read(learner):
+    learner.answer = sp.Matrix([[1, 2], [2, 4]])
+
+    def judge(rows):
+        first, second = rows
+        return None if np.allclose(2 * first, second) else "No."
+
+    assert check.example("answer", judge, points=1).points == 1

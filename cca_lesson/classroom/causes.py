@@ -1,5 +1,6 @@
 """Names the cause of a wrong number, array or formula. It never says what the answer is."""
 
+import copy
 import math
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -8,7 +9,17 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from cca_lesson.classroom.compare import Same, close, formulas, is_formula, negative, numbers, parts_of, plain
+from cca_lesson.classroom.compare import (
+    Same,
+    close,
+    formulas,
+    is_formula,
+    negative,
+    numbers,
+    parts_of,
+    plain,
+    without_listing,
+)
 from cca_lesson.classroom.feedback import quote
 
 UNKNOWN = "That is not the answer, nor a slip that this check knows."
@@ -23,9 +34,10 @@ def fault_in_value(
     """What is wrong with an answer, or None. `sizes` are those of the data, which a factor may come from."""
 
     def equals(other: Any, found: Any = answer) -> bool:
-        for form in (lambda x: x, plain):
-            with suppress(Exception):  # An author's `same` may fail on a form that it did not foresee.
-                if same(form(found), other):
+        for form in (copy.deepcopy, plain):
+            # An author's `same` may fail on a form that it did not foresee.
+            with suppress(Exception), without_listing(found):
+                if same(form(found), copy.deepcopy(other)):
                     return True
         return False
 
@@ -52,7 +64,10 @@ def _cause(answer: Any, expected: Any, sizes: Collection[int]) -> str | None:
     if isinstance(expected, tuple | set):
         return _cause_in_parts(answer, expected, sizes)
     if isinstance(expected, str):
-        return None if isinstance(answer, str) else "The answer is a word, in quotes."
+        if not isinstance(answer, str):
+            return "The answer is text, in quotes."
+        is_shuffled = sorted(answer.strip().casefold()) == sorted(expected.casefold())
+        return "The letters are right, but they are in the wrong order." if is_shuffled else None
     if is_formula(expected):
         try:
             return next(_formula_causes(*formulas(answer, expected)), None)
@@ -73,7 +88,7 @@ def _cause(answer: Any, expected: Any, sizes: Collection[int]) -> str | None:
 
 
 def _cause_in_parts(answer: Any, expected: tuple[Any, ...] | set[Any], sizes: Collection[int]) -> str | None:
-    parts, count = parts_of(answer), len(expected)
+    parts, count = parts_of(answer, len(expected)), len(expected)
     if parts is None or len(parts) != count:
         return f"The answer should have {count} parts, separated by commas."
     if isinstance(expected, set):
@@ -89,12 +104,8 @@ def _cause_in_parts(answer: Any, expected: tuple[Any, ...] | set[Any], sizes: Co
             else "A part is repeated."
         )
     wrong = [k for k in range(count) if not close(parts[k], expected[k])]
-    if (
-        wrong
-        and all(any(close(part, expected[k]) for part in parts) for k in wrong)
-        and all(any(close(parts[k], item) for item in expected) for k in wrong)
-        and len(wrong) > 1
-    ):
+    fits = np.array([[close(parts[j], expected[k]) for k in wrong] for j in wrong], dtype=bool, ndmin=2)
+    if wrong and fits.any(axis=0).all() and fits.any(axis=1).all():
         return "The parts are right, but they are in the wrong order."
     right = [k + 1 for k in range(count) if k not in wrong]
     with suppress(TypeError, ValueError), np.errstate(all="ignore"):
@@ -118,6 +129,11 @@ def _number_causes(found: np.ndarray, wanted: np.ndarray, sizes: Collection[int]
         shapes = f"Your answer has shape {found.shape}, but it should have shape {wanted.shape}."
         yield " ".join([shapes, *list(_shape_causes(found, wanted))[:1]])
     yield from _whole_causes(found, wanted, sizes)
+    shift = found - wanted
+    if np.all(wanted.real % 1 == 0) and any(np.all(shift == step) for step in (1, -1)):
+        yield "Your answer is off by one. Check what you count, and where you count from."
+    if wanted.size > 2 and close(shift, np.full_like(shift, shift.mean())):
+        yield "Every entry is off by the same amount. Check what you add or subtract, such as a mean."
     if wanted.ndim:
         yield from _entry_causes(found, wanted, sizes)
 
@@ -156,6 +172,7 @@ def _whole_causes(found: np.ndarray, wanted: np.ndarray, sizes: Collection[int])
         yield "The entries are right, but they are in the wrong order."
     changes = {
         "That is the square of the answer. A square root is missing.": wanted**2,
+        "But for its sign, that is the square of the answer. A square root is missing.": -(wanted**2),
         "That is the square root of the answer. Something should be squared, or a root left out.": wanted
         ** 0.5,
         "That is upside down: the numerator and the denominator have changed places.": 1 / wanted,
@@ -167,20 +184,15 @@ def _whole_causes(found: np.ndarray, wanted: np.ndarray, sizes: Collection[int])
         changes["That is the inverse of the answer. Check each inverse."] = np.linalg.pinv(wanted)
         changes["That is the square of the matrix asked for."] = wanted @ wanted
         changes["You have only the diagonal. The other entries count too."] = np.diag(np.diag(wanted))
-    fitting = [
-        said for said, changed in changes.items() if np.isfinite(changed).all() and close(found, changed)
-    ]
-    yield from fitting
+    changes = {said: changed for said, changed in changes.items() if np.isfinite(changed).all()}
+    yield from (said for said, changed in changes.items() if close(found, changed))
     yield from _factors(found, wanted, sizes)
-    shift = found - wanted
-    if close(np.abs(shift), np.ones_like(shift)) and not np.ptp(shift.real) > 0.5:
-        yield "Your answer is off by one. Check what you count, and where you count from."
-    if wanted.size > 2 and close(shift, np.full_like(shift, shift.mean())):
-        yield "Every entry is off by the same amount. Check what you add or subtract, such as a mean."
+    changes |= {"The sign is wrong.": -wanted}
+    yield from (said for said, changed in changes.items() if close(found, changed, ROUNDED) and not sizes)
 
 
 def _factors(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str]:
-    """A constant factor, in general terms. One number is always some multiple, so its factor must be plain."""
+    """A constant factor, in general terms. For a single number, only a plain factor means anything."""
     try:
         found, wanted = _flat(answer), _flat(expected)
     except (TypeError, ValueError):
@@ -191,7 +203,7 @@ def _factors(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str
     if not ratio or not math.isfinite(ratio) or not close(found, ratio * wanted):
         return
     size = max(abs(ratio), 1 / abs(ratio))
-    is_whole = np.all(np.r_[found, wanted] % 1 == 0) and not sizes
+    is_whole = np.all(np.r_[found, wanted].real % 1 == 0) and not sizes
     counts = {n + step for n in sizes for step in (-1, 0) if n + step > 2}
 
     def among(factor: float, values: Iterable[float]) -> bool:
@@ -213,6 +225,7 @@ def _factors(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str
         "a factor such as $n$ against $n - 1$. Check the divisor": is_step(size),
         "the root of a factor such as $n$ against $n - 1$. Check the divisor": is_step(size**2),
         "the square of a factor such as $n$ against $n - 1$. Check the divisor": is_step(size**0.5),
+        "a factor such as $n + 1$ against $n - 1$. Check the divisor": is_step((size + 1) / 2),
         "a whole-number factor. Look for a lost divisor, or a sum in place of a mean": among(
             size, range(3, 101)
         ),
@@ -237,6 +250,10 @@ def _entry_causes(found: np.ndarray, wanted: np.ndarray, sizes: Collection[int])
             yield f"Each {what} points the right way, but not each has the right length. Check the scaling."
         if wanted.shape[axis] > 2 and close(found - (found - wanted).mean(axis, keepdims=True), wanted):
             yield f"Each {what} is off by an amount of its own. Check the centring."
+    if wanted.ndim == 2 and is_wrong.all() and found.all() and wanted.all():
+        ratios = found / wanted
+        if close(ratios * ratios[0, 0], np.outer(ratios[:, 0], ratios[0])):
+            yield "Each row and each column is scaled, as in a correlation against a covariance."
     if wanted.ndim == 2 and len(set(wanted.shape)) == 1 and len(places) > 1:
         diagonal = np.eye(len(wanted), dtype=bool)
         if np.array_equal(is_wrong, diagonal):

@@ -18,7 +18,7 @@ import numpy as np
 
 from cca_lesson.classroom.answers import Stale, Watch
 from cca_lesson.classroom.causes import fault_in_value
-from cca_lesson.classroom.compare import Same, close, close_up_to_sign, numbers, plain
+from cca_lesson.classroom.compare import Same, close, close_up_to_sign, numbers, plain, without_listing
 from cca_lesson.classroom.feedback import Fault, Feedback, Practice, Unanswered, quote
 from cca_lesson.classroom.functions import attempt, fault_in_function
 from cca_lesson.classroom.sheets import blank_answers, course_master, unpack
@@ -215,10 +215,11 @@ def _mark(name: str, points: float, find_fault: Callable[[Any], Fault | str | No
 
 
 def _ask(judge: Any, answer: Any, *arguments: Any) -> str | None:
-    fault = attempt(judge, (answer, *arguments))
-    if isinstance(fault, BaseException):  # The judge may not have foreseen this form of the answer.
-        second = attempt(lambda: judge(plain(answer), *copy.deepcopy(arguments)), ())
-        if isinstance(second, BaseException):
-            return f"Your answer does not have the form that the exercise asks for: {quote(fault)}."
-        return second
-    return fault
+    errors = []
+    for form in (copy.deepcopy, plain):  # The judge may not have foreseen the form that the answer came in.
+        try:
+            with without_listing(answer):
+                return judge(form(answer), *copy.deepcopy(arguments))
+        except Exception as error:
+            errors.append(error)
+    return f"Your answer does not have the form that the exercise asks for: {quote(errors[0])}."

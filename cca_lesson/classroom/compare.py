@@ -1,12 +1,16 @@
 """Whether two answers mean the same, however each is written."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import count, islice
+from types import FrameType
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
+MAX_PARTS = 1000
 Same = Callable[[Any, Any], bool]
 
 
@@ -15,6 +19,25 @@ def is_formula(value: Any) -> bool:
     if isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object):
         return any(map(is_formula, value.flat if isinstance(value, np.ndarray) else value))
     return isinstance(value, sp.Basic | sp.MatrixBase) and bool(value.free_symbols)
+
+
+@contextmanager
+def without_listing(answer: Any) -> Iterator[None]:
+    """Stop an author's code that lists the entries of a symbolic column. SymPy would go on for ever."""
+    calls = count()
+
+    def notice(frame: FrameType, event: str, _: Any) -> None:
+        if event == "call" and frame.f_code is sp.MatrixExpr.__getitem__.__code__ and next(calls) > 50:
+            raise TypeError("it holds a symbol, where numbers are wanted")
+
+    before = sys.getprofile()
+    parts = answer if isinstance(answer, tuple | list) else [answer]
+    if any(isinstance(part, sp.MatrixExpr) and is_formula(part.rows) for part in parts):
+        sys.setprofile(notice)
+    try:
+        yield
+    finally:
+        sys.setprofile(before)
 
 
 def numbers(value: Any) -> np.ndarray:
@@ -30,16 +53,18 @@ def numbers(value: Any) -> np.ndarray:
     return np.squeeze(np.real_if_close(array, tol=1e-9))
 
 
-def parts_of(answer: Any) -> list[Any] | None:
+def parts_of(answer: Any, wanted: int = 0) -> list[Any] | None:
     """The parts of a tuple, list, row, column or SymPy solution, or the rows of a matrix."""
     if isinstance(answer, sp.MatrixBase):
         answer = answer.tolist()
-    if isinstance(answer, str | sp.Expr) or not np.iterable(answer) or iter(answer) is answer:
+    if isinstance(answer, str | sp.Expr) or not np.iterable(answer):
         return None
+    if isinstance(answer, Iterator):
+        answer = islice(answer, MAX_PARTS)
     parts = np.asarray(answer).tolist() if isinstance(answer, np.ndarray) else list(answer)
     if isinstance(answer, Mapping) and all(isinstance(key, sp.Symbol | str) for key in answer):
         parts = list(answer.values())
-    return (parts_of(parts[0]) or parts) if len(parts) == 1 else parts
+    return (parts_of(parts[0]) or parts) if len(parts) == 1 != wanted else parts
 
 
 def plain(answer: Any) -> Any:
@@ -60,9 +85,7 @@ def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
     compared part by part, a set in any order, text in any letter case, and a formula after simplifying.
     """
     if isinstance(expected, tuple | set):
-        parts = (
-            list(answer) if isinstance(answer, tuple) and len(answer) == len(expected) else parts_of(answer)
-        )
+        parts = parts_of(answer, len(expected))
         if parts is None or len(parts) != len(expected):
             return False
         if isinstance(expected, set):

@@ -182,7 +182,8 @@ def _progress(board: SetBoard, goal: Claim, leaps: Sequence[Fact], longest: int)
     def share(lines: list[Fact]) -> float:
         found = board.prove(goal, [*premises, *lines])
         is_detour = found and direct and _effort(found) > _effort(direct)
-        way = [line for line in lines if line in slopes or (found and not is_detour and line in found.uses)]
+        used = found.uses if found and not is_detour else ()
+        way = [x for x in lines if x in slopes or x in used or board.setting.restates(x.claim, goal)]
         for line in way:
             uses = board.proofs[line].uses if line in board.proofs else ()
             way += [fact for fact in uses if fact in board.numbers and fact not in way]

@@ -117,9 +117,12 @@ class AskedLine:
             return Finding("shape", explain(misfit))
         except Unreadable as error:
             return Finding("shape", str(error))
+        finding = self.setting.judge(claim)
+        if finding.status == "false" or not finding.conditions:
+            return finding
         # A line that divides by what may be 0 says less than the line asked for.
         meaningless = (self.setting.meaningless_on(example, claim) for example in self.setting.supplied)
-        return next(filter(None, meaningless), None) or self.setting.judge(claim)
+        return next(filter(None, meaningless), None) or finding
 
     def _listed(self, line: Claim) -> str:
         return next(
@@ -172,6 +175,9 @@ class AskedLine:
         """Where no one change puts a line right: which of its terms are not those of the line asked for."""
         mine, asked = self._letters(line), self._letters(self.target)
         if strays := {x: name for x, name in mine.items() if x not in asked}:
+            stems = {re.sub(r"\d", "", x.name) for x in asked.keys() - mine.keys()}
+            if all(re.sub(r"\d", "", x.name) in stems for x in strays):
+                return f"An index is wrong, at {_listing(strays)}. Check which view each symbol belongs to."
             return f"The line asked for holds no {_listing(strays)}. It is written in {_listing(asked)}."
         if asked.keys() - mine.keys():
             return f"Something is missing: the line asked for is written in {_listing(asked)}."
@@ -192,7 +198,7 @@ class AskedLine:
     def _why_false(self, line: Claim, finding: Finding) -> str:
         cause = self._listed(line)
         if finding.status == "false" and finding.explanation:
-            cause = cause or "Your line divides by something that may be 0. Multiply through by it."
+            cause = cause or "Your line needs a divisor, inverse or root that may not exist. Do without it."
         if not cause and (slip := find_slip(line, self.setting, self.above)):
             cause = slip.sentence
         cause = cause or self._wrong_terms(line)
