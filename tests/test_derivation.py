@@ -253,7 +253,7 @@ OBJECTIVE = s.w1.T * s.S12 * s.w2
         (STATIONARY, OBJECTIVE / (s.w1.T * s.S11 * s.w1), s.lam1 + s.lam2, "proved"),
         (lagrangian.correlation_is_2_lambda, s.r**2, 4 * s.lam**2, "proved"),
         (lagrangian.correlation_is_2_lambda, s.S12 * s.w2, s.r * s.S11 * s.w1, "proved"),
-        (eigenproblem.top_eigenvalue_is_maximum, s.r, s.lam1 + s.lam2, "proved"),
+        (lagrangian.correlation_is_2_lambda, s.r, s.lam1 + s.lam2, "proved"),
         (top_pairs.rotated_cross, s.Q.T * s.Lam * s.Q, s.Delta, "proved"),
     ],
     ids=str,

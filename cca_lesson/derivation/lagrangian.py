@@ -72,6 +72,6 @@ multipliers_agree = lesson.derive(
 )
 common_multiplier = lesson.define("λ = λ1", why="One name will do for both.")
 correlation_is_2_lambda = lesson.derive(
-    "r = 2 λ", using=[objective_is_correlation, objective_is_2_lambda1],
+    "r = 2 λ", using=[objective_is_correlation, objective_is_2_lambda1, multipliers_agree],
     why="Under the constraints the objective is the correlation.",
 )
