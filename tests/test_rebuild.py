@@ -7,6 +7,7 @@ import sys
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
+from test_grading import quiz
 
 import rebuild
 
@@ -84,6 +85,16 @@ def test_a_failure_names_the_cell_and_changes_no_file(course, capsys):
     assert not rebuild.rebuild_course(course, [])
     assert "lesson.ipynb: cell 2 failed\n1 / 0\n--> ZeroDivisionError" in capsys.readouterr().err
     assert contents(course) == before
+
+
+def test_a_sheet_is_remade_from_its_master_and_is_not_run(tmp_path):
+    master, sheet = (tmp_path / "notebooks" / name / "quiz.ipynb" for name in ("solutions", "exercises"))
+    master.parent.mkdir(parents=True)
+    nbformat.write(quiz(), master)
+    assert list(rebuild.with_sheets([sheet, master]).items()) == [(master, None), (sheet, master)]
+    assert rebuild.rebuild_course(tmp_path, [sheet])
+    cells = [cell for cell in rebuild.read(sheet).cells if cell.cell_type == "code"]
+    assert [(cell.execution_count, cell.outputs) for cell in cells] == [(None, [])] * 9
 
 
 def test_two_notebooks_cannot_share_a_figure(course):

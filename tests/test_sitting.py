@@ -98,6 +98,13 @@ def test_an_untouched_answer_cell_leaves_an_answer_from_a_new_cell_alone(run):
     assert run(TOTAL).points == 7
 
 
+def test_an_untouched_answer_cell_with_starting_text_still_sets_its_data(run):
+    check._watch.untouched = {source := "data = 1\nhalf = 2 * data"}
+    run("data, half = 5, 0.5", "mine")
+    run(source, "answer")
+    assert (run("data"), run(HALF).points) == (1, 1)
+
+
 def test_a_misspelt_name_is_pointed_out(run):
     run("doubel = Half = 0.5")
     assert "If `Half` is your answer, rename it `half`" in run(HALF).message

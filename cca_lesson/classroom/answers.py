@@ -125,12 +125,14 @@ class Watch:
                 undone.add(name)
             else:
                 self.stale[name] = f"Its cell no longer sets `{name}`. Check how the name is spelt there."
+        last = max(done.values(), key=lambda statement: statement.lineno, default=None)
         for name, statement in done.items():
             old, new = self._before.get(name), variables().get(name)
             is_empty = new is ... or (isinstance(new, tuple) and is_blank(new)) or _is_stub(new)
+            is_untouched = source.strip() in self.untouched and statement is last
             if name in undone and is_empty:
                 self.cells[name] = cell
-            elif (is_empty or source.strip() in self.untouched) and self._is_answered_elsewhere(name, cell):
+            elif (is_empty or is_untouched) and self._is_answered_elsewhere(name, cell):
                 variables()[name] = old  # An untouched answer cell leaves an answer from another cell alone.
             else:
                 self.cells[name], self.statements[name] = cell, statement
