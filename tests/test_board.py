@@ -116,6 +116,8 @@ def test_a_line_gets_a_teachers_reason_and_a_slip_gets_a_counterexample():
         r"\frac{\partial L}{\partial w_1} = 0",
         "grad(L, w1) = ∂/∂w1 (w1' S12 w2) - λ1 ∇_w1 w1' S11 w1",
         "w1' S11 w1 >= 1/2",
+        "dL/dw1 = 0",
+        r"\frac{dL}{dw_1} = 0",
         "⇒ λ1² ≥ 0.",
     ],
 )
@@ -248,6 +250,29 @@ def test_a_counterexample_found_by_a_solver_is_called_numerical():
     line = board(DERIVATIONS["ridge"] + "b = A X'y").lines[-1]
     assert (line.status, line.slip) == ("false", "inverse")
     assert "numerical" in line.reason
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("cov = w1' S12 w2 / n-1", "in brackets"),
+        ("w1' S11 w1 / w1' S11 w1 = 1", "in brackets"),
+        ("w1' X1 1 = 0", "`ones`"),
+        ("y1 = W1' X1", "small or capital"),
+    ],
+)
+def test_a_slip_of_notation_gets_its_own_advice(line, advice):
+    assert advice in board(line, correlation.correlation_in_matrices).lines[0].reason
+
+
+def test_a_chain_that_comes_right_again_is_not_blamed_twice():
+    text = "let a, b: number\n(a + b)² = a² + b²\n = a² + 2 a b + b²"
+    assert statuses(text) == ["false", "carried"]
+
+
+def test_the_ends_of_a_chain_serve_as_one_equation():
+    work = board("w1' S12 w2 = 2 λ1 w1' S11 w1 = 2 λ1\nλ1 = w1' S12 w2 / 2", AT_A_STATIONARY_POINT)
+    assert work.lines[-1].uses == ("lines 1–2",)
 
 
 def test_what_follows_from_a_wrong_line_is_carried_and_a_second_slip_is_not():

@@ -39,6 +39,7 @@ class SetBoard(Board):
         self.entries = self.entries[: len(given)]
         self.proofs: dict[Fact, Found] = {}  # The learner's proved lines.
         self.numbers: dict[Fact, int] = {}
+        self.joined: set[Fact] = set()  # Those of them that join the ends of a chain.
         self._is_set = False
         if faults := [line for line in self.write(start).lines if line.status != "proved"]:
             raise ValueError(f"The exercise's own `start` fails at {faults[0].text!r}. {faults[0].reason}")
@@ -79,6 +80,17 @@ class SetBoard(Board):
             if found:
                 self.proofs[fact] = found
 
+    def _join(self) -> Fact | None:
+        earlier = list(self._facts)
+        fact = super()._join()
+        if fact and self._is_set:
+            links = [link for link in earlier if link.claim in (claim for claim, _ in self._chains[-1])]
+            self.numbers[fact] = self._lines
+            self.joined.add(fact)
+            if found := self.prove(fact.claim, links):
+                self.proofs[fact] = found
+        return fact
+
     def aim_at(self, goals: Iterable[str]) -> list[Claim]:
         """Set the goals. Their symbols can no longer be given another meaning."""
         self._goals = [restore_backslashes(goal) for goal in goals]
@@ -107,7 +119,7 @@ def fault_in_derivation(
     board = SetBoard(given, start)
     claims = board.aim_at(goals)
     work = board.write(answer)
-    leaps = [fact for fact in board.numbers if _is_leap(board, fact, longest)]
+    leaps = [fact for fact in board.numbers if fact not in board.joined and _is_leap(board, fact, longest)]
     wrong = [line.number for line in work.lines if line.status != "proved"]
     if work.reached and not leaps and not wrong:
         return None
@@ -134,10 +146,31 @@ def _rows(found: Found) -> int:
     return sum(source is not None for source in found.sources)
 
 
+def _builds_on_own(board: SetBoard, claim: Claim, found: Found, longest: int) -> bool:
+    """Whether a proof is short, once we don't count putting the learner's own results straight in.
+
+    A result is put straight in if it shares a term with the line. One more may be worked on.
+    """
+    kernel, premises = board.setting.prover.kernel, [f for f in board.setting.facts if f not in board.numbers]
+    terms, given, worked_on = kernel.expand(claim.gap).terms.keys(), 0, 0
+    for row, source in zip(found.proof.rows, found.sources, strict=True):
+        if source in board.numbers and not any(
+            board.setting.restates(source.claim, p.claim) for p in premises
+        ):
+            worked_on += terms.isdisjoint(kernel.apply(row).terms)
+        else:
+            given += source is not None
+    return given <= longest and worked_on <= 1 and given + worked_on <= max(longest, 3)
+
+
 def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
     if line not in board.proofs:
         return True
-    if _rows(board.proofs[line]) <= longest:
+
+    def is_short(claim: Claim, found: Found | None) -> bool:
+        return found is not None and (_rows(found) <= longest or _builds_on_own(board, claim, found, longest))
+
+    if is_short(line.claim, board.proofs[line]):
         return False
     facts = board.setting.facts
     earlier = facts[: facts.index(line)]
@@ -146,7 +179,7 @@ def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
     # The first proof need not be the shortest.
     for among in [earlier, own, *([fact, *premises] for fact in own), *([f] for f in earlier)]:
         found = board.prove(line.claim, among, QUICK[:1])
-        if found and _rows(found) <= longest:
+        if found and is_short(line.claim, found):
             board.proofs[line] = found
             return False
     # A line that repeats a side of the line above is the next link of a chain, and counts as that.
@@ -154,8 +187,7 @@ def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
         for kept, other in (above[::2], above[::-2]):
             if kept in line.claim[::2]:
                 link = Claim(*(other if part == kept else part for part in line.claim))  # type: ignore[arg-type]
-                found = board.prove(link, earlier)
-                if found and _rows(found) <= longest:
+                if is_short(link, board.prove(link, earlier)):
                     return False
     return True
 
@@ -187,7 +219,12 @@ def _progress(board: SetBoard, goal: Claim, leaps: Sequence[Fact], longest: int)
         for line in way:
             uses = board.proofs[line].uses if line in board.proofs else ()
             way += [fact for fact in uses if fact in board.numbers and fact not in way]
-        done = sum(line in lines and line not in leaps for line in way)
+        steps = [line for line in way if line in lines and line not in (*leaps, *board.joined)]
+        # A goal that is copied out earns nothing, even if it follows from another that was copied.
+        is_copied = any(line in leaps for line in way) and all(
+            board.setting.restates(x.claim, goal) for x in steps
+        )
+        done = 0 if is_copied else len(steps)
         gaps = [board.proofs.get(line) for line in way if line in leaps]
         gaps += [] if lines == fresh and board.states(goal) else [found]
         missing = sum(max(math.ceil(_rows(gap) / longest), 1) if gap else FAR for gap in gaps)

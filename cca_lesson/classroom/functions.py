@@ -66,7 +66,8 @@ def _watched(answer: Callable[..., Any], arguments: Arguments, forbid: Collectio
         if event == "c_call" and frame.f_globals is home:
             called.extend(names & {function.__name__})
         elif event == "call" and frame.f_back and frame.f_back.f_globals is home is not frame.f_globals:
-            called.extend(names.intersection(frame.f_code.co_qualname.split(".")))
+            wrapped = getattr(frame.f_locals.get("func"), "__name__", "")  # As in scikit-learn's decorators.
+            called.extend(names.intersection([*frame.f_code.co_qualname.split("."), wrapped]))
 
     before = sys.getprofile()
     sys.setprofile(notice)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, takewhile
 
 import sympy as sp
 
@@ -11,7 +11,7 @@ from cca_lesson.proof.carrying import origins
 from cca_lesson.proof.declaring import Scope
 from cca_lesson.proof.judge import Finding, Setting
 from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, number, symbols_in
-from cca_lesson.proof.prover import Fact
+from cca_lesson.proof.prover import QUICK, Fact
 from cca_lesson.proof.reading import MAX_LENGTH, fit, names_of, parse, read
 from cca_lesson.proof.reasons import listing, reason
 from cca_lesson.proof.slips import find_slip
@@ -162,6 +162,21 @@ class Board:
             self.entries.append(f"Start from ${latex(sides[0])}$")
         for i, relation in enumerate(relations):
             self._judge(Claim(sides[i], relation, sides[i + 1]), body, in_chain=goes_on or i > 0)
+            self._join()
+
+    def _join(self) -> Fact | None:
+        """Know the two ends of the chain so far as one equation, as the learner does."""
+        run = list(takewhile(lambda link: link[1] and link[0].relation == "=", reversed(self._chains[-1])))
+        if len(run) < 2:
+            return None
+        claim, prover = Claim(run[-1][0].left, "=", run[0][0].right), self.setting.prover
+        links = [fact for fact in self._facts if fact.claim in (link for link, _ in run)]
+        prover.start_clock()
+        if not prover.prove(claim, QUICK[:1], links):
+            return None
+        self._facts.append(Fact(claim, f"lines {self._lines - len(run) + 1}–{self._lines}", False, cost=0.95))
+        self.setting.add(self._facts[-1])
+        return self._facts[-1]
 
     def _judge(self, written: Claim, text: str, in_chain: bool) -> None:
         setting, label = self.setting, f"line {self._lines + 1}"
@@ -194,6 +209,13 @@ class Board:
         self.entries.append(line)
         self._above[:0] = written.right, written.left
 
+    def _is_right_again(self, claim: Claim) -> bool:
+        """Whether a chain that went wrong has come back to something that equals its start."""
+        *before, _ = self._chains[-1]
+        if not before or any(link.relation != "=" for link, _ in self._chains[-1]):
+            return False
+        return self.setting.judge(claim._replace(left=before[0][0].left)).status == "proved"
+
     def _fits(self, side: Node) -> bool:
         """Whether a side that the chain has reached has the chain's shape."""
         try:
@@ -203,6 +225,8 @@ class Board:
 
     def _explained(self, line: Line, written: Claim, claim: Claim, finding: Finding, in_chain: bool) -> Line:
         """A line that is not proved, with its slip, or with the doubtful lines that it follows from."""
+        if in_chain and finding.status == "false" and self._is_right_again(claim):
+            return replace(line, status="carried", reason="This side is right again. The slip is further up.")
         may_follow = self._doubtful and finding.status != "shape" and not finding.conditions
         if may_follow and (sources := listing(origins(claim, self.setting, self._doubtful))):
             if finding.status == "false":

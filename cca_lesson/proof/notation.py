@@ -65,6 +65,10 @@ class Careful:
             return self.inv() ** -exponent
         return _simplified(sp.MatPow(self, exponent)) if exponent.is_Integer else MatPow(self, exponent)
 
+    def _eval_Eq(self, other: sp.Basic) -> sp.Eq | None:
+        """SymPy would make ``Eq(A * x, 0)`` False, as a matrix is no number."""
+        return None if getattr(other, "is_Matrix", False) else sp.Eq(self, other, evaluate=False)
+
     def inv(self) -> "FormalInverse":
         return FormalInverse(self)
 

@@ -59,6 +59,7 @@ class Prover:
         self.kernel = Kernel(definitions, self._prepare)
         self.facts: list[Fact] = []
         self.sources: dict[int, Fact] = {}
+        self.spellings: dict[Hashable, Node] = {}  # How the base of each square was written.
         self.start_clock()
         self._prepared: dict[Hashable, tuple[Fact, ...] | None] = {}  # None where no proof was found.
         self._leaned_on: list[Fact] = []
@@ -250,6 +251,7 @@ class Prover:
         for base in dict.fromkeys(base for tree in trees for base in _squared(tree)):
             with suppress(Unsupported):
                 written.append(self.kernel.expand(base))
+                self.spellings.setdefault(written[-1].key, base)
         search = Search(self.kernel, costs, gap, self.deadline)
         for budget in (0, *budgets[: len(QUICK)]):
             search.run(budget, stop_when_solved=False)

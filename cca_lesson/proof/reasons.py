@@ -44,7 +44,7 @@ def reason(claim: Claim, found: Found, prover: Prover, in_chain: bool = False) -
     if claim.relation != "=" or not any(found.sources):
         if claim.relation == "=":
             return f"Use {listing(labels)}." if labels else _algebra(claim, kernel)
-        return _bound(claim, found, kernel) + (f" This uses {listing(labels)}." if labels else "")
+        return _bound(claim, found, prover) + (f" This uses {listing(labels)}." if labels else "")
     if "gradient" in (claim.left.op, claim.right.op) and "zero" not in (claim.left.op, claim.right.op):
         return f"It is true here by {listing(labels)}, though differentiating alone does not give it."
     rows: dict[Fact, list[Row]] = {}
@@ -142,13 +142,14 @@ def _show(kernel: Kernel, polynomial: Polynomial) -> str:
     return f"${latex(_tree(kernel, polynomial))}$"
 
 
-def _bound(claim: Claim, found: Found, kernel: Kernel) -> str:
-    rest = found.proof.rest
+def _bound(claim: Claim, found: Found, prover: Prover) -> str:
+    kernel, rest = prover.kernel, found.proof.rest
     if claim.relation == "invertible":
         return f"It equals {_show(kernel, rest)}, which has an inverse." if rest else ""
     terms = [_tree(kernel, rest)] if rest and rest.terms else []
     for weight, base in found.proof.squares:
-        square = power(_tree(kernel, base) if base.shape == NUMBER else make("norm", _tree(kernel, base)), 2)
+        inside = prover.spellings.get(base.key) or _tree(kernel, base)
+        square = power(inside if base.shape == NUMBER else make("norm", inside), 2)
         terms.append(square if weight == single() else make("product", _tree(kernel, weight), square))
     if not terms:
         return "The two sides are equal."

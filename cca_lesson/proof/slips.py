@@ -43,6 +43,8 @@ class Slip(NamedTuple):
     sentence: str
 
 
+CASE = "Check whether the letter is small or capital @, at #."
+BRACKETS = "A `/` divides by the next factor only. Put the whole divisor @ in brackets."
 MISSING = Slip("term", "A term is missing.")
 
 
@@ -110,8 +112,8 @@ def _toggled(node: Node, op: str) -> Node:
 
 
 def _stem(x: sp.Expr) -> str:
-    """A name without its index: S for S12 and for S_xy."""
-    return re.sub(r"(?<=[A-Za-z])(_.*|\d+|[xy]{1,2})$", "", x.name)
+    """A name without its index and case: s for S12 and for S_xy."""
+    return re.sub(r"(?<=[A-Za-z])(_.*|\d+|[xy]{1,2})$", "", x.name).lower()
 
 
 class _Finder:
@@ -150,7 +152,16 @@ class _Finder:
                 yield Change("factor", node, new, "A power is wrong @, at #.")
         if node.op == "symbol":
             for twin in (x for x in self.symbols if x != node.value and _stem(x) == _stem(node.value)):
-                yield Change("index", node, symbol(twin), "An index is wrong @, at #.")
+                is_cased = twin.name.lower() == node.value.name.lower()
+                yield Change("index", node, symbol(twin), CASE if is_cased else "An index is wrong @, at #.")
+        for ones in (x for x in self.symbols if hasattr(x, "all_ones") and node == number(1)):
+            yield Change(
+                "term", node, symbol(ones), "A plain 1 is a number. Type the column of ones as `ones`."
+            )
+        for i, part in enumerate(args[:-1] if node.op in ("sum", "product") else ()):
+            for end in range(i + 2, len(args) + 1) if part.op == "fraction" else ():
+                whole = _with(part, [part.args[0], _with(node, [part.args[1], *args[i + 1 : end]])])
+                yield Change("factor", part, _with(node, [*args[:i], whole, *args[end:]]), BRACKETS)
         if node.op == "sum":
             for i, term in enumerate(args):
                 yield Change(

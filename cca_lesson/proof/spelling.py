@@ -59,6 +59,7 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\\leq?(?![a-z])|<=|⩽", "≤"),
     (r"\\geq?(?![a-z])|>=|⩾", "≥"),
     (r"\\partial", "∂"),
+    (r"(?<![A-Za-z\\])d([A-Za-z](?:_?\w)?)?(\s*/\s*|\}\{)d(?!elta)(?=[A-Za-z\\])", r"∂\1\2∂"),  # dL/dw
     (r"\\nabla", "∇"),
     (r"[−–—‐]", "-"),
     (r"\\([A-Za-z{}])", r"\1"),

@@ -73,7 +73,7 @@ class Work:
         return f"<Board: {', '.join(line.status for line in self.lines) or 'no lines'}>"
 
     def _repr_markdown_(self) -> str:
-        paragraphs = []
+        paragraphs: list[str] = []
         for word, group in groupby(self.entries, lambda x: "" if isinstance(x, Line) else x.split()[0]):
             shown = [x._repr_markdown_() if isinstance(x, Line) else x.removeprefix(word) for x in group]
             paragraphs += [word + "; &ensp;".join(shown)] if word else shown
