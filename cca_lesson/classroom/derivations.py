@@ -160,7 +160,7 @@ def _builds_on_own(board: SetBoard, claim: Claim, found: Found, longest: int) ->
             worked_on += terms.isdisjoint(kernel.apply(row).terms)
         else:
             given += source is not None
-    return given <= longest and worked_on <= 1 and given + worked_on <= max(longest, 3)
+    return given <= longest and worked_on <= 1
 
 
 def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
