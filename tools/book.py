@@ -31,8 +31,12 @@ MATHJAX_SHA512 = "Bt+SSVU8eBG27zChVewOicYs7Xsdt40qm4+UpHyX7k0/O9NliPc+x77k1/FEsP
 
 SLIDERS_TEXT = "Run this cell to get sliders"
 SLIDERS_NOTE = "*In JupyterLab, sliders move this picture.*"
+SLIDERS_STAND_IN = 'class="cca-hint"'
 SHEET_NOTE = "*This copy is for reading, and leaves out the checks. They run in JupyterLab.*"
 REGION_MARK = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", flags=re.M)
+# The blank that a solution overwrites. One with a comment stays, since that names the parts of the answer.
+BLANK = re.compile(r'^\w+ = r?[".,\s]+\n(?=### BEGIN SOLUTION)', flags=re.M)
+BEGIN_CALL = re.compile(r"^check\.begin\(.*", flags=re.M)
 NOTEBOOK_ANCHOR = re.compile(r"(\]\((?:[^\s):]+\.ipynb)?#)(\S+?)(?=\))")
 
 
@@ -80,13 +84,23 @@ def adapt_output(output: NotebookNode) -> None:
         output.data = {"text/markdown": SLIDERS_NOTE}
 
 
+def is_stand_in(output: NotebookNode) -> bool:
+    """Whether this is the empty output that takes the place of dead sliders in JupyterLab."""
+    return SLIDERS_STAND_IN in output.get("data", {}).get("text/html", "")
+
+
+def is_total(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and cell.source.endswith("check.total()")
+
+
 def adapt_notebook(path: Path) -> None:
     """Rewrite a notebook of the scratch copy for someone who only reads it."""
     notebook = read(path)
     if any(map(exercise_of, notebook.cells)):
-        notebook.cells = [cell for cell in notebook.cells if not exercise_of(cell)]
+        notebook.cells = [cell for cell in notebook.cells if not exercise_of(cell) and not is_total(cell)]
         for cell in notebook.cells:
-            cell.source = REGION_MARK.sub("", cell.source).strip()
+            for pattern in BLANK, REGION_MARK, BEGIN_CALL:
+                cell.source = pattern.sub("", cell.source).strip()
         opening = notebook.cells[0]
         opening.source += f"\n\n{SHEET_NOTE}"
         if path.parent.name == "solutions":
@@ -94,8 +108,10 @@ def adapt_notebook(path: Path) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = NOTEBOOK_ANCHOR.sub(plain_anchor, cell.source)
-        for output in cell.get("outputs", []):
-            adapt_output(output)
+        elif cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if not is_stand_in(output)]
+            for output in cell.outputs:
+                adapt_output(output)
     nbformat.write(notebook, path)
 
 

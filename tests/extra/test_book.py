@@ -102,7 +102,11 @@ def test_a_page_renders_whole_with_no_outside_request(page, site, outside_reques
     page.goto(name)
     assert page.evaluate(FORMULA_FAULTS) == []
     assert page.locator("article img:not([alt]), article img[alt='']").count() == 0
-    assert not re.search(r"check\.sealed\(\s*\"\w{40}", page.locator("article").text_content())
+    if name.startswith(("notebooks/exercises/", "notebooks/solutions/")):
+        code = "\n".join(page.locator("article .cell_input").all_text_contents())
+        assert code
+        assert not re.search(r"check\.(begin|exercise|total|sealed)\(|HIDDEN TESTS", code)
+    assert page.locator(".cca-hint").count() == 0
     assert broken_links(site / name) == []
     assert outside_requests == []
     assert failures == []
@@ -117,6 +121,13 @@ def test_steps_traps_and_folded_answers_are_typeset(page):
     expect(formula).to_be_hidden()
     answer.locator("summary").click()
     expect(formula).to_be_visible()
+
+
+def test_a_sheet_shows_the_blank_and_its_solution_only_the_answer(page):
+    for folder, blanks in ("exercises", 1), ("solutions", 0):
+        page.goto(f"notebooks/{folder}/04_lagrangian.html")
+        code = page.locator(".cell_input", has_text="gradient_line =").text_content()
+        assert (code.count("gradient_line ="), code.count("...")) == (1, blanks)
 
 
 def test_the_navigation_reaches_every_page_under_its_part(page):
