@@ -5,6 +5,7 @@ from cca_lesson.data.economy import macro
 from cca_lesson.data.handwriting import Digits, digits
 from cca_lesson.data.reading import read_views
 from cca_lesson.data.small import clouds, linnerud, worked
+from cca_lesson.data.specimens import penguins
 from cca_lesson.data.views import Views
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "lbp",
     "linnerud",
     "macro",
+    "penguins",
     "read_views",
     "worked",
 ]
