@@ -1,7 +1,7 @@
 """The scikit-learn face of `fit`, with samples in rows."""
 
 from numbers import Integral
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 
-from cca_lesson.solver import fit
+from cca_lesson.solver import checks, fit
 
 __all__ = ["CCA"]
 
@@ -17,7 +17,7 @@ __all__ = ["CCA"]
 class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Canonical correlation analysis for pipelines and cross-validation.
 
-    X is view 1 and Y is view 2. Here a row is a sample.
+    X is view 1 and Y is view 2. Here a row is a sample. Every method takes view 2 as `Y` or as `y`.
 
     Parameters
     ----------
@@ -48,13 +48,18 @@ class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     array([0.8])
     """
 
+    # With metadata routing on, Pipeline.score passes sample_weight=None, and fails unless a step knows it.
+    __metadata_request__score: ClassVar = {"sample_weight": None}
+
     def __init__(self, n_components: int | None = None, ridge: ArrayLike = 0.0, scale: bool = True) -> None:
         self.n_components = n_components
         self.ridge = ridge
         self.scale = scale
 
-    def fit(self, X: ArrayLike, Y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, Y: ArrayLike | None = None, *, y: ArrayLike | None = None) -> Self:
         """Find the pairs of X, of shape (n, D1), and Y, of shape (n, D2) or (n,)."""
+        Y = _either(Y, y)
+        _check_masks_and_labels(X, Y)
         self._y_names = _column_names(Y)
         view1 = validate_data(self, X, dtype=np.float64, ensure_min_samples=2).T
         view2 = _second_view(view1, Y)
@@ -72,26 +77,30 @@ class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(
-        self, X: ArrayLike, Y: ArrayLike | None = None
+        self, X: ArrayLike, Y: ArrayLike | None = None, *, y: ArrayLike | None = None
     ) -> np.ndarray | tuple[np.ndarray, np.ndarray]:
         """Return view 1's variates, of shape (m, d). Given Y too, return both views' variates.
 
         ``fit_transform(X, Y)`` returns view 1's alone, so that another step can follow in a pipeline.
         """
+        Y = _either(Y, y)
+        _check_masks_and_labels(X, Y)
         view1 = self._new_view1(X)
         variates1 = (view1.T - self.x_mean_) @ self.x_weights_
         if Y is None:
             return variates1
         return variates1, (self._new_view2(view1, Y).T - self.y_mean_) @ self.y_weights_
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike | None = None, *, Y: ArrayLike | None = None) -> float:
         """Return the mean, over the pairs, of their signed correlations on these samples.
 
         On held-out data this can choose `ridge` at a fixed `n_components`. It can't choose `n_components`,
-        since every weaker pair lowers the mean. View 2 is `y` here, as scikit-learn passes it by that name.
+        since every weaker pair lowers the mean.
         """
+        Y = _either(Y, y)
+        _check_masks_and_labels(X, Y)
         view1 = self._new_view1(X)
-        view2 = self._new_view2(view1, y)
+        view2 = self._new_view2(view1, Y)
         if view1.shape[1] < 2:
             raise ValueError(
                 "One sample has no correlation. Use larger folds or, for leave-one-out, pool the held-out "
@@ -120,13 +129,26 @@ class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False).T
 
-    def _new_view2(self, view1: np.ndarray, Y: ArrayLike) -> np.ndarray:
+    def _new_view2(self, view1: np.ndarray, Y: ArrayLike | None) -> np.ndarray:
         names, view2 = _column_names(Y), _second_view(view1, Y)
         if names and self._y_names and names != self._y_names:
             raise ValueError(f"Y has the columns {names}. Pass those it was fitted with: {self._y_names}.")
         if len(view2) != len(self.y_mean_):
             raise ValueError(f"Y has {len(view2)} columns. Pass the {len(self.y_mean_)} it was fitted with.")
         return view2
+
+
+def _either(Y: ArrayLike | None, y: ArrayLike | None) -> ArrayLike | None:
+    if Y is not None and y is not None:
+        raise TypeError("Y and y are two names for view 2. Pass only one of them.")
+    return y if Y is None else Y
+
+
+def _check_masks_and_labels(X: ArrayLike, Y: ArrayLike | None) -> None:
+    """Look at what scikit-learn's conversion to arrays would drop in silence."""
+    checks.check_unmasked(X, "X (view 1)")
+    checks.check_unmasked(Y, "Y (view 2)")
+    checks.warn_if_reordered(X, Y, axis=0)
 
 
 def _second_view(view1: np.ndarray, Y: ArrayLike | None) -> np.ndarray:
@@ -138,7 +160,7 @@ def _second_view(view1: np.ndarray, Y: ArrayLike | None) -> np.ndarray:
     return np.atleast_2d(rows.T)
 
 
-def _column_names(Y: ArrayLike) -> list[str]:
+def _column_names(Y: ArrayLike | None) -> list[str]:
     return [str(name) for name in getattr(Y, "columns", [])]
 
 

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.linalg import eigh, hadamard
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import load_linnerud
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -101,3 +102,41 @@ def test_pandas_output_keeps_the_index_and_names_the_variates():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call(CCA().fit(BODY, EXERCISE))
+
+
+@pytest.mark.parametrize("method", ["fit", "transform", "score"])
+@pytest.mark.parametrize("Y", [EXERCISE, EXERCISE["Situps"]], ids=["frame", "series"])
+def test_samples_in_another_order_draw_a_warning(method, Y):
+    with pytest.warns(UserWarning, match=r"another order.*sort_index"):
+        getattr(CCA().fit(BODY, Y), method)(BODY, Y[::-1])
+
+
+@pytest.mark.parametrize("method", ["fit", "transform", "score"])
+@pytest.mark.parametrize("view", [1, 2])
+def test_masked_values_are_refused(method, view):
+    views = [BODY.to_numpy(), EXERCISE.to_numpy()]
+    call = getattr(CCA().fit(*views), method)
+    views[view - 1] = np.ma.masked_greater(views[view - 1], 200)
+    with pytest.raises(ValueError, match=rf"view {view}\) has masked values"):
+        call(*views)
+
+
+@pytest.mark.parametrize("name", ["y", "Y"])
+def test_view_2_goes_by_either_name(name):
+    second = {name: EXERCISE}
+    model = CCA(1).fit(BODY, **second)
+    U, V = model.transform(BODY, **second)
+    assert_allclose([model.score(BODY, **second), np.corrcoef(U.T, V.T)[0, 1]], 0.795608, atol=1e-6)
+    assert_allclose(model.fit_transform(BODY, **second), U)
+    with pytest.raises(TypeError, match="only one"):
+        model.fit(BODY, y=EXERCISE, Y=EXERCISE)
+
+
+def test_metadata_routing_changes_no_score():
+    expected = cross_val_score(CCA(1), BODY, EXERCISE, cv=2)
+    with config_context(enable_metadata_routing=True):
+        assert_allclose(cross_val_score(CCA(1), BODY, EXERCISE, cv=2, error_score="raise"), expected)
+        pipeline = make_pipeline(StandardScaler(), CCA(1))
+        assert_allclose(cross_val_score(pipeline, BODY, EXERCISE, cv=2, error_score="raise"), expected)
+        with pytest.raises(ValueError, match="sample_weight"):
+            pipeline.fit(BODY, EXERCISE).score(BODY, EXERCISE, sample_weight=np.arange(20))

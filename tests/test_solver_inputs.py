@@ -251,3 +251,42 @@ def test_the_inputs_are_left_as_they_were(order):
     result.transform(X, X)
     result.score(X, X)
     assert_array_equal(X, original)
+
+
+def frames():
+    return pd.DataFrame(X1, index=["a", "b"]), pd.DataFrame(X2, index=["c", "d"])
+
+
+@pytest.mark.parametrize("call", [fit, fit(X1, X2).transform, fit(X1, X2).score], ids=lambda f: f.__name__)
+def test_samples_in_another_order_draw_a_warning_at_the_callers_line(call):
+    first, second = frames()
+    with pytest.warns(UserWarning, match=r"another order.*sort_index") as caught:
+        call(first, second.sort_values("c", axis=1))
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_samples_in_another_order_are_still_paired_by_position():
+    x, y = pd.Series([1, 2, 3, 4, 5]), pd.Series([5, 3, 4, 1, 2])
+    with pytest.warns(UserWarning, match="another order"):
+        assert_allclose(fit(x, y.sort_values()).correlations, [1])
+
+
+@pytest.mark.parametrize("labels", [range(8), range(1, 9), list("stuvwxyz")])
+def test_the_same_order_or_other_sample_labels_draw_no_warning(labels):
+    first, second = frames()
+    assert_allclose(fit(first, second.set_axis(labels, axis=1)).correlations, RHO)
+
+
+@pytest.mark.parametrize("method", ["transform", "score"])
+def test_variables_in_another_order_are_refused(method):
+    first, second = frames()
+    call = getattr(fit(first, second), method)
+    with pytest.raises(ValueError, match=r"view 1.*another order.*X1.loc\[\['a', 'b'\]\]"):
+        call(first[::-1], second)
+    with pytest.raises(ValueError, match=r"view 2.*another order"):
+        call(X1, second[::-1])
+
+
+def test_unlabelled_or_renamed_variables_are_taken_by_position():
+    first, second = frames()
+    assert_allclose(fit(first, second).score(X1, second.add_suffix(" later", axis=0)), RHO)

@@ -1,7 +1,11 @@
 """Turn what a user passes into clean values, or say what is wrong with it and how to put it right."""
 
 import warnings
+from collections.abc import Collection, Hashable
+from inspect import currentframe
+from itertools import takewhile
 from numbers import Integral
+from traceback import walk_stack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +16,7 @@ SMALLEST, LARGEST = 1e-280, 1e280
 
 def as_views(X1: ArrayLike, X2: ArrayLike, min_samples: int) -> tuple[np.ndarray, np.ndarray]:
     """Return both views as real matrices, D1 × n and D2 × n. An array of numbers is not read or copied."""
+    warn_if_reordered(X1, X2)
     X1, X2 = _as_view(X1, view=1), _as_view(X2, view=2)
     (D1, n1), (D2, n2) = X1.shape, X2.shape
     if n1 != n2:
@@ -28,6 +33,35 @@ def as_views(X1: ArrayLike, X2: ArrayLike, min_samples: int) -> tuple[np.ndarray
     return X1, X2
 
 
+def variable_labels(X: object) -> tuple[Hashable, ...]:
+    """Return the row labels of a DataFrame, and none for anything else."""
+    axes = getattr(X, "axes", [])
+    return tuple(axes[0]) if len(axes) == 2 else ()
+
+
+def are_reordered(first: Collection[Hashable], second: Collection[Hashable]) -> bool:
+    """Whether these are the same labels in another order."""
+    return len(first) == len(second) and list(first) != list(second) and set(first) == set(second)
+
+
+def warn_if_reordered(first: object, second: object, axis: int = -1) -> None:
+    """Warn if two DataFrames or Series have the same sample labels, along `axis`, in another order."""
+    axes1, axes2 = getattr(first, "axes", None), getattr(second, "axes", None)
+    if axes1 and axes2 and not axes1[axis].equals(axes2[axis]) and are_reordered(axes1[axis], axes2[axis]):
+        warn(
+            "Two inputs have the same sample labels in another order, but samples are paired by position. "
+            "To pair them by label, call sort_index() on both tables while their samples are in rows. "
+            "If the shuffle is meant, drop the labels with to_numpy()."
+        )
+
+
+def warn(message: str) -> None:
+    """Warn at the line that called the package, however deep the cause was found."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(currentframe()))
+    ours = list(takewhile(lambda module: module.startswith("cca_lesson."), modules))
+    warnings.warn(message, stacklevel=len(ours) + 1)
+
+
 def finite_sizes(X: np.ndarray, view: int) -> np.ndarray:
     """Return each variable's largest absolute value, with shape (D,). Refuse NaN and infinity."""
     size = np.maximum(X.max(axis=1).astype(float), -X.min(axis=1).astype(float))
@@ -39,6 +73,13 @@ def finite_sizes(X: np.ndarray, view: int) -> np.ndarray:
             "Replace it, or drop that sample from both views."
         )
     return size
+
+
+def check_unmasked(values: object, name: str) -> None:
+    """Refuse masked values, as a conversion would drop the mask and use the values under it."""
+    parts = values if isinstance(values, list | tuple) else [values]
+    if any(map(np.ma.is_masked, filter(np.ma.isMaskedArray, parts))):
+        raise ValueError(f"{name} has masked values. Fill them in, or drop those samples from both views.")
 
 
 def check_units(size: np.ndarray, view: int) -> None:
@@ -108,32 +149,27 @@ def warn_if_forced(n: int, ranks: tuple[int, int], ridges: tuple[float, float]) 
         cause = f"view {unpenalised[0]} has rank n − 1 = {n - 1} and no ridge, so it can match anything"
     else:
         return
-    warnings.warn(
+    warn(
         f"Correlations of 1 are forced, whatever the data: {cause}. Use more samples, fewer variables, or "
-        "ridge > 0 in both views. If you have swapped samples and variables, transpose both views.",
-        stacklevel=3,
+        "ridge > 0 in both views. If you have swapped samples and variables, transpose both views."
     )
 
 
 def _as_view(values: ArrayLike, view: int) -> np.ndarray:
-    if type(values) is np.ndarray and values.ndim == 2 and values.size and values.dtype == float:
-        return values
     name = f"X{view} (view {view})"
+    check_unmasked(values, name)
     try:
-        # A plain conversion would drop a mask silently, and use the values under it.
-        masked: np.ma.MaskedArray = np.ma.array(values, copy=False, subok=False, order="K")
+        X = np.asarray(values)
     except ValueError:
         raise ValueError(f"{name} has rows of unequal length. Give every variable every sample.") from None
-    if masked.ndim not in (1, 2):
+    if X.ndim not in (1, 2):
         raise ValueError(
-            f"{name} has {masked.ndim} dimensions (type {type(values).__name__}). "
+            f"{name} has {X.ndim} dimensions (type {type(values).__name__}). "
             "Pass a dense D × n array, or a 1-D array for one variable."
         )
-    if masked.size == 0:
-        raise ValueError(f"{name} is empty, with shape {masked.shape}. It needs variables and samples.")
-    if np.ma.is_masked(masked):
-        raise ValueError(f"{name} has masked values. Fill them in, or drop those samples from both views.")
-    return np.atleast_2d(_as_reals(np.asarray(masked), name))
+    if X.size == 0:
+        raise ValueError(f"{name} is empty, with shape {X.shape}. It needs variables and samples.")
+    return np.atleast_2d(_as_reals(X, name))
 
 
 def _as_reals(X: np.ndarray, name: str) -> np.ndarray:

@@ -40,7 +40,8 @@ def fit(X1: ArrayLike, X2: ArrayLike, d: int | None = None, ridge: ArrayLike = 0
     Warns
     -----
     UserWarning
-        If there are so few samples that correlations of 1 are forced.
+        If there are so few samples that correlations of 1 are forced, or if the views have the same sample
+        labels in another order. Samples are always paired by position.
 
     Notes
     -----
@@ -56,6 +57,7 @@ def fit(X1: ArrayLike, X2: ArrayLike, d: int | None = None, ridge: ArrayLike = 0
     >>> fit([1, 2, 3, 4, 5], [5, 3, 4, 1, 2]).correlations.round(3)
     array([0.8])
     """
+    labels = checks.variable_labels(X1), checks.variable_labels(X2)
     X1, X2 = checks.as_views(X1, X2, min_samples=2)
     ridges = checks.as_ridges(ridge)
     n = X1.shape[1]
@@ -89,6 +91,7 @@ def fit(X1: ArrayLike, X2: ArrayLike, d: int | None = None, ridge: ArrayLike = 0
         sd1=sd1,
         sd2=sd2,
         all_correlations=correlations,
+        _variable_labels=labels,
     )
 
 

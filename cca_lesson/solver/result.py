@@ -1,12 +1,12 @@
 """What a fit returns, and how it is applied to other data."""
 
-import warnings
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cca_lesson.solver.checks import as_views, finite_sizes
+from cca_lesson.solver.checks import are_reordered, as_views, finite_sizes, variable_labels, warn
 from cca_lesson.solver.rounding import centre, lengths, paired_correlations, rounding_floor
 
 
@@ -43,6 +43,7 @@ class CCAResult:
     sd1: np.ndarray = field(repr=False)
     sd2: np.ndarray = field(repr=False)
     all_correlations: np.ndarray = field(repr=False)
+    _variable_labels: tuple[tuple[Hashable, ...], ...] = field(default=((), ()), repr=False)
 
     def transform(self, X1: ArrayLike, X2: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Project samples onto the canonical directions, after subtracting the training means.
@@ -80,14 +81,19 @@ class CCAResult:
             constant = lengths(Y) / np.sqrt(Y.shape[1]) <= rounding_floor(size, terms=len(X))
             if constant.any():
                 scores[constant] = np.nan
-                warnings.warn(
+                warn(
                     f"The scores at {np.flatnonzero(constant).tolist()} are NaN: those variates of X{view} "
-                    f"(view {view}) are constant on this data. Score on more varied samples.",
-                    stacklevel=2,
+                    f"(view {view}) are constant on this data. Score on more varied samples."
                 )
         return scores
 
     def _as_views(self, X1: ArrayLike, X2: ArrayLike, min_samples: int) -> tuple[np.ndarray, np.ndarray]:
+        for view, X, fitted in zip((1, 2), (X1, X2), self._variable_labels, strict=True):
+            if are_reordered(variable_labels(X), fitted):
+                raise ValueError(
+                    f"X{view} (view {view}) has its variables in another order than it was fitted with. "
+                    f"Pass X{view}.loc[{list(fitted)}]."
+                )
         X1, X2 = as_views(X1, X2, min_samples)
         for view, X, D in [(1, X1, len(self.W1)), (2, X2, len(self.W2))]:
             finite_sizes(X, view)
