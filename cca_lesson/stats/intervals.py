@@ -8,9 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cca_lesson.solver import fit
-from cca_lesson.stats.labels import Names, pair_labels
+from cca_lesson.stats.design import adjusted, study_design
+from cca_lesson.stats.labels import Names, pair_labels, variable_labels
 from cca_lesson.stats.rounds import rounds
 from cca_lesson.stats.structure import loadings, unit_deviations
+from cca_lesson.stats.validation import FEWEST_HELD_OUT, correlations, refitted_variates
 
 # Fisher's z is infinite at a correlation of 1.
 ALMOST_ONE = 1 - 1e-12
@@ -39,6 +41,8 @@ def bootstrap(
     d: int | None = None,
     ridge: ArrayLike = 0.0,
     *,
+    confounders: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
     resamples: int = 999,
     level: float = 0.95,
     seed: int | None = 0,
@@ -50,10 +54,12 @@ def bootstrap(
     Parameters
     ----------
     X1, X2, d, ridge
-        As for `fit`. The samples must be independent.
+        As for `fit`.
+    confounders, groups
+        As for `permutation_test`. A resample draws whole groups, and is adjusted by its own fit.
     resamples : int, default 999
     level : float, default 0.95
-        How often an interval is meant to hold the true value. With few samples it does so less often.
+        How often an interval is meant to hold the true value.
     seed : int or None, default 0
         Fixes the draws.
     names : pair of lists of str, optional
@@ -72,10 +78,11 @@ def bootstrap(
 
     Notes
     -----
-    The in-sample correlation, ``estimate``, is biased upwards, and a resample's is higher still. So its
-    interval reflects the resamples about the estimate, on Fisher's scale z = artanh ρ, and is widened if
-    need be to hold the estimate. That removes only part of the bias: on pure noise with many variables the
-    interval still excludes 0. It is no test. Use `permutation_test` and held-out data for that.
+    The in-sample correlation, ``estimate``, is biased upwards, so an interval centred on it would exclude 0
+    on pure noise. But no weights can beat ρ1 on new samples. So ``low`` lies below what the resamples'
+    weights reach on the samples that they left out, and ``high`` lies above the estimate, each by the
+    resamples' scatter on Fisher's scale z = artanh ρ. With many variables both err on the safe side. It is
+    no test: the interval may hold 0 where `permutation_test` finds a link.
 
     A loading's interval is a pair of percentiles. First each resampled pair takes the sign at which its
     variates agree with the original ones. That flatters a pair that is noise, so read only the pairs that
@@ -84,21 +91,23 @@ def bootstrap(
     """
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
-    result = fit(X1, X2, d, ridge)
-    L1, L2 = loadings(result, X1, X2, names=names)
-    X1, X2 = np.atleast_2d(np.asarray(X1, dtype=float), np.asarray(X2, dtype=float))
-    variates = [unit_deviations(Y) for Y in result.transform(X1, X2)]
+    R1, R2, Z, group = study_design(X1, X2, confounders, groups)
+    result = fit(R1, R2, d, ridge)
+    rows1, rows2 = variable_labels((X1, X2), (len(R1), len(R2)), names)
+    L1, L2 = loadings(result, R1, R2, names=(list(rows1), list(rows2)))
+    variates = np.array(result.transform(R1, R2))
 
     rng = np.random.default_rng(seed)
+    count = group.max() + 1
     refits, distinct = [], []
     for _ in rounds(resamples, "resamples", progress):
-        drawn = rng.integers(result.n, size=result.n)
-        refits.append(_refit(X1, X2, drawn, result.ridge, variates))
-        distinct.append(np.count_nonzero(np.bincount(drawn)))
-    rho, resampled1, resampled2 = map(np.array, zip(*refits, strict=True))
+        times = np.bincount(rng.integers(count, size=count), minlength=count)[group]
+        refits.append(_refit(R1, R2, Z, times, result.ridge, variates))
+        distinct.append(np.count_nonzero(times))
+    seen, unseen, resampled1, resampled2 = map(np.array, zip(*refits, strict=True))
 
     tails = (1 - level) / 2, (1 + level) / 2
-    forced = np.mean(np.array(distinct) <= sum(result.ranks))
+    forced = np.mean(np.array(distinct) <= sum(result.ranks) + len(Z))
     if not any(result.ridge) and forced > tails[0]:
         warnings.warn(
             f"In {forced:.0%} of the resamples there are so few distinct samples that correlations of 1 "
@@ -106,37 +115,41 @@ def bootstrap(
             stacklevel=2,
         )
     return BootstrapResult(
-        _reflected(result.correlations, rho, tails),
+        _correlation_intervals(result.correlations, seen, unseen, tails),
         _percentiles(L1, resampled1, tails),
         _percentiles(L2, resampled2, tails),
     )
 
 
 def _refit(
-    X1: np.ndarray, X2: np.ndarray, drawn: np.ndarray, ridge: tuple[float, float], variates: list[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return one resample's correlations (d,) and loadings (d × D1, d × D2), signed to match `variates`."""
-    d = len(variates[0])
-    rho, L1, L2 = np.zeros(d), np.zeros((d, len(X1))), np.zeros((d, len(X2)))
-    try:
-        # The fit to the whole data has already given any warning that applies.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            refit = fit(X1[:, drawn], X2[:, drawn], ridge=ridge)
-    except ValueError:
-        # The data passed every check, so a view must be constant in this resample.
-        return rho, L1, L2
-    k = min(d, len(refit.correlations))
-    Y1, Y2 = (unit_deviations(Y[:k]) for Y in refit.transform(X1, X2))
-    signs = np.copysign(1, np.sum(Y1 * variates[0][:k] + Y2 * variates[1][:k], axis=1, keepdims=True))
-    rho[:k] = refit.correlations[:k]
-    L1[:k] = signs * unit_deviations(Y1[:, drawn]) @ unit_deviations(X1[:, drawn]).T
-    L2[:k] = signs * unit_deviations(Y2[:, drawn]) @ unit_deviations(X2[:, drawn]).T
-    return rho, L1, L2
+    R1: np.ndarray, R2: np.ndarray, Z: np.ndarray, times: np.ndarray, ridge: ArrayLike, variates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Fit a resample that holds each sample so many `times`.
+
+    Return its correlations on the drawn samples and on the others, each (d,), and its loadings (d × D1,
+    d × D2), signed to match `variates`.
+    """
+    drawn, left = np.repeat(np.arange(len(times)), times), np.flatnonzero(times == 0)
+    R1, R2 = adjusted(R1, Z, drawn), adjusted(R2, Z, drawn)
+    Y1, Y2 = refitted_variates(R1, R2, drawn, variates.shape[1], ridge)
+    signs = np.copysign(1, correlations(Y1, variates[0]) + correlations(Y2, variates[1]))[:, None]
+    return (
+        correlations(Y1[:, drawn], Y2[:, drawn]),
+        correlations(Y1[:, left], Y2[:, left]) if len(left) >= FEWEST_HELD_OUT else np.zeros(len(Y1)),
+        signs * unit_deviations(Y1[:, drawn]) @ unit_deviations(R1[:, drawn]).T,
+        signs * unit_deviations(Y2[:, drawn]) @ unit_deviations(R2[:, drawn]).T,
+    )
 
 
-def _reflected(estimate: np.ndarray, resampled: np.ndarray, tails: tuple[float, float]) -> pd.DataFrame:
-    z, resampled_z = (np.arctanh(np.minimum(rho, ALMOST_ONE)) for rho in (estimate, resampled))
-    high, low = np.tanh(2 * z - np.quantile(resampled_z, tails, axis=0))
+def _correlation_intervals(
+    estimate: np.ndarray, seen: np.ndarray, unseen: np.ndarray, tails: tuple[float, float]
+) -> pd.DataFrame:
+    z, z_seen, z_unseen = (np.arctanh(rho.clip(-ALMOST_ONE, ALMOST_ONE)) for rho in (estimate, seen, unseen))
+    seen_middle, seen_high = np.quantile(z_seen, [0.5, tails[1]], axis=0)
+    unseen_low, unseen_middle = np.quantile(z_unseen, [tails[0], 0.5], axis=0)
+    high = np.tanh(z + seen_high - seen_middle)
+    # A resample leaves out 1/e of the samples, and so few have e − 1 times the variance of a whole resample.
+    low = np.tanh(unseen_middle - (unseen_middle - unseen_low) / np.sqrt(np.e - 1))
     columns = {"estimate": estimate, "low": low.clip(0, estimate), "high": high.clip(estimate, 1)}
     return pd.DataFrame(columns, index=pair_labels(len(estimate)))
 

@@ -1,13 +1,16 @@
 """Tests of how many pairs are real. Row k tests the claim that pair k and all later ones are chance."""
 
+import warnings
 from itertools import islice
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import fdtrc
+from scipy.special import factorial, fdtrc
 
 from cca_lesson.solver import CCAResult, fit
+from cca_lesson.solver.rounding import centre
+from cca_lesson.stats.design import confounder_basis, study_design
 from cca_lesson.stats.labels import pair_labels
 from cca_lesson.stats.rounds import rounds
 from cca_lesson.stats.structure import unit_deviations
@@ -16,9 +19,11 @@ from cca_lesson.stats.structure import unit_deviations
 TIE = 1e-10
 # On small data NumPy's overhead outweighs its work, so shuffles go in batches of this many numbers.
 BATCH_VALUES = 100_000
+# With fewer possible shuffles, no p can reach 0.05.
+FEWEST_SHUFFLES = 20
 
 
-def wilks_test(result: CCAResult) -> pd.DataFrame:
+def wilks_test(result: CCAResult, confounders: ArrayLike | None = None) -> pd.DataFrame:
     """Test the pairs in sequence by Wilks' lambda, with Rao's F approximation.
 
     It assumes independent samples from a normal distribution. Read from the top, and stop at the first p
@@ -28,6 +33,8 @@ def wilks_test(result: CCAResult) -> pd.DataFrame:
     ----------
     result : CCAResult
         A fit with no ridge. All its correlations are used, whatever its d.
+    confounders : array_like of shape (k, n), optional
+        Those that `residuals` took out of both views before the fit. The test loses their rank from n.
 
     Returns
     -------
@@ -43,13 +50,13 @@ def wilks_test(result: CCAResult) -> pd.DataFrame:
     if any(result.ridge):
         raise ValueError(
             f"Wilks' test does not hold for a fit with ridge={result.ridge}. "
-            "Fit with ridge=0, or judge this fit by its correlation on held-out data."
+            "Fit with ridge=0, give the ridge to permutation_test, or judge this fit on held-out data."
         )
-    n, (rank1, rank2) = result.n, result.ranks
+    n, (rank1, rank2) = result.n - len(confounder_basis(confounders, result.n)), result.ranks
     if rank1 + rank2 > n - 1:
         raise ValueError(
             f"Correlations of 1 are forced, so there is nothing to test: the ranks, {rank1} and {rank2}, "
-            f"add up to more than n − 1 = {n - 1}. Use more samples or fewer variables."
+            f"add up to more than the {n - 1} degrees of freedom. Use more samples or fewer variables."
         )
     rho = result.all_correlations
     left1, left2 = rank1 - np.arange(len(rho)), rank2 - np.arange(len(rho))
@@ -66,26 +73,43 @@ def wilks_test(result: CCAResult) -> pd.DataFrame:
 
 
 def permutation_test(
-    X1: ArrayLike, X2: ArrayLike, permutations: int = 999, seed: int | None = 0, *, progress: bool = True
+    X1: ArrayLike,
+    X2: ArrayLike,
+    permutations: int = 999,
+    seed: int | None = 0,
+    *,
+    ridge: ArrayLike = 0.0,
+    confounders: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    progress: bool = True,
 ) -> pd.DataFrame:
     """Test the pairs in sequence by shuffling the samples of one view.
 
     For pair k, the earlier pairs are removed from both views, and ρk is compared with the largest
-    correlation that remains after a shuffle. The samples must be independent, but need not be normal.
+    correlation that remains after a shuffle. The samples need not be normal.
 
     Parameters
     ----------
     X1, X2 : array_like of shape (D1, n) and (D2, n)
+        As measured, not adjusted.
     permutations : int, default 999
         The number of shuffles. No p can be below 1 / (1 + permutations).
     seed : int or None, default 0
         Fixes the shuffles.
+    ridge : float or pair of floats, default 0
+        As for `fit`, and not tuned on these data. With a ridge the only test is of any link at all, by the
+        first pair's w1ᵀ S12 w2. Later pairs get no row, since removing a ridge pair leaves part of its link.
+    confounders : array_like of shape (k, n), optional
+        As for `residuals`. They are taken out of both views, and again after each shuffle.
+    groups : array_like of shape (n,), optional
+        Each sample's person or family. A shuffle swaps whole groups of equal size, and keeps the order
+        within each. Without groups, the samples must be independent.
     progress : bool, default True
         Show a progress bar if the run lasts more than two seconds.
 
     Returns
     -------
-    DataFrame of shape (min(ranks), 2)
+    DataFrame of shape (min(ranks), 2), or (1, 2) with a ridge
         A row a pair: ``correlation``, and ``p`` = (1 + hits) / (1 + permutations), raised where needed so
         that it never falls from one pair to the next.
 
@@ -93,25 +117,72 @@ def permutation_test(
     ----------
     Winkler, Renaud, Smith and Nichols (2020), "Permutation inference for canonical correlation analysis".
     """
-    result = fit(X1, X2)
-    Q1, Q2 = _basis(X1, result.sd1, result.ranks[0]), _basis(X2, result.sd2, result.ranks[1])
-    # The larger view has directions that belong to no pair. Without them, shuffles would score too low.
-    F1, rho, F2t = np.linalg.svd(Q1 @ Q2.T, full_matrices=True)
-    Y1, Y2 = F1.T @ Q1, F2t @ Q2
+    R1, R2, Z, group = study_design(X1, X2, confounders, groups)
+    result = fit(R1, R2, ridge=ridge)
+    (Q1, shrink1), (Q2, shrink2) = _basis(R1, result, view=0), _basis(R2, result, view=1)
+    if any(result.ridge):
+        Y1, Y2 = Q1, shrink2[:, None] * Q2
+        observed = np.linalg.svd(Y2 @ Y1.T * shrink1, compute_uv=False)[:1]
+    else:
+        # The larger view has directions that belong to no pair. Without them, shuffles would score too low.
+        F1, observed, F2t = np.linalg.svd(Q1 @ Q2.T, full_matrices=True)
+        Y1, Y2 = F1.T @ Q1, F2t @ Q2
 
     rng = np.random.default_rng(seed)
-    hits = np.zeros(len(rho))
+    swappable = [np.arange(result.n)[:, None]] if groups is None else _groups_by_size(group)
+    hits = np.zeros(len(observed))
     remaining = iter(rounds(permutations, "permutations", progress))
     batch = max(1, BATCH_VALUES // Y1.size)
-    while orders := [rng.permutation(result.n) for _ in islice(remaining, batch)]:
-        hits += _hits(Y2 @ Y1.T[np.array(orders)], rho - TIE)
+    while orders := [_shuffle(swappable, rng) for _ in islice(remaining, batch)]:
+        hits += _hits(_cross_products(Y1.T[np.array(orders)], Y2, Z) * shrink1, observed - TIE)
     p = np.maximum.accumulate((1 + hits) / (1 + permutations))
-    return pd.DataFrame({"correlation": result.correlations, "p": p}, index=pair_labels(len(p)))
+    return pd.DataFrame({"correlation": result.correlations[: len(p)], "p": p}, index=pair_labels(len(p)))
 
 
-def _basis(X: ArrayLike, sd: np.ndarray, rank: int) -> np.ndarray:
-    """Return orthonormal rows (rank × n) that span the centred view."""
-    return np.linalg.svd(unit_deviations(X)[sd > 0], full_matrices=False).Vh[:rank]
+def _basis(X: np.ndarray, result: CCAResult, view: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return orthonormal rows (rank × n) that span a centred view, and how far its ridge shrinks each."""
+    ridge, rank, sd = result.ridge[view], result.ranks[view], (result.sd1, result.sd2)[view]
+    # Only a ridge depends on the units.
+    _, lengths, rows = np.linalg.svd((centre if ridge else unit_deviations)(X[sd > 0]), full_matrices=False)
+    return rows[:rank], lengths[:rank] / np.hypot(lengths[:rank], np.sqrt((result.n - 1) * ridge))
+
+
+def _groups_by_size(group: np.ndarray) -> list[np.ndarray]:
+    """For each size of group, return a table of samples with a row for each group of that size."""
+    samples = np.argsort(group, kind="stable")
+    sizes = np.bincount(group)[group[samples]]
+    tables = [samples[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
+    possible = np.prod(factorial([min(len(table), FEWEST_SHUFFLES) for table in tables]))
+    cause = "Only groups of equal size can swap places"
+    cure = "Keep the same number of samples from each group, or average each group into one sample."
+    if possible < FEWEST_SHUFFLES:
+        raise ValueError(
+            f"{cause}, so too few shuffles are possible for a test: {possible:.0f}. {cure} "
+            "A site or batch is a confounder, not a group."
+        )
+    fixed = sum(table.size for table in tables if len(table) == 1)
+    if 2 * fixed > len(group):
+        warnings.warn(f"{cause}, so {fixed} samples never move, and the test is weak. {cure}", stacklevel=3)
+    return tables
+
+
+def _shuffle(swappable: list[np.ndarray], rng: np.random.Generator) -> np.ndarray:
+    order = np.empty(sum(table.size for table in swappable), dtype=int)
+    for table in swappable:
+        order[table] = table[rng.permutation(len(table))]
+    return order
+
+
+def _cross_products(shuffled: np.ndarray, Y2: np.ndarray, Z: np.ndarray) -> np.ndarray:
+    """Return Y2 times each shuffled basis (n × rank), once that is free of Z and orthonormal again."""
+    # Y2 is orthogonal to Z, so taking Z out leaves the product as it is.
+    K = Y2 @ shuffled
+    if not len(Z):
+        return K
+    # But it shortens the basis along the rows of V, each from 1 to the sine of its angle with Z.
+    _, cosines, V = np.linalg.svd(Z @ shuffled, full_matrices=False)
+    stretch = 1 / np.sqrt(np.maximum(1 - cosines**2, TIE))
+    return K + (K @ V.mT * (stretch - 1)[:, None, :]) @ V
 
 
 def _hits(K: np.ndarray, observed: np.ndarray) -> np.ndarray:
