@@ -1,116 +1,148 @@
-"""Open a text file or a workbook as a grid of cells, and find the row that names its columns."""
+"""Open a text file or a workbook as a table of cells, under the row that names its columns."""
 
 import csv
 import io
-import unicodedata
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from statistics import median_high
 from typing import Any
 from zipfile import BadZipFile, ZipFile
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook
+
+from cca_lesson.data.cells import UNCALCULATED, fold, text
 
 MAX_BYTES = 200_000_000
 MAX_CELLS = 50_000_000
 HEADER_WITHIN = 100
+FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><[vi]')
+BARE_FORMULA = re.compile(rb'(<c r="\w+")(?![^>]*"str")[^>]*><f[^>]*>(?:[^<]*</f>)?(?:<v ?/>|<v></v>)?</c>')
 
 
-@dataclass(frozen=True)
-class Grid:
-    """A table's cells, with an empty string for an empty one. ``rows[i]`` is row ``i + 1`` of the file."""
-
-    rows: list[list[Any]]
-    header: int
-    separator: str | None = None
+def read_table(path: Path, names: Sequence[str], encoding: str = "utf-8") -> pd.DataFrame:
+    """Return what `read_cells` does, with every cell as text."""
+    return read_cells(path, names, encoding).map(text)
 
 
-def fold(name: object) -> str:
-    """Return a name without the differences that people overlook: case, spacing and coding of accents."""
-    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
+def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | None = None) -> pd.DataFrame:
+    """Return the rows that are not blank, by number, below the header: the row with the most of `names`."""
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file {path.absolute()}. Check its name and folder.")
+    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
+        raise ValueError(f"{path.suffix} files can't be read. Save the table as .xlsx or as CSV UTF-8.")
+    is_workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    rows, separator = (_worksheet(path, names, sheet), "") if is_workbook else _split(path, names, encoding)
+    top = _header(rows, names)[1]
+    body = {i: row for i, row in enumerate(rows[top + 1 :], top + 2) if any(map(text, row))}
+    if not body:
+        raise ValueError(f"The table is empty: there are no samples below the header (row {top + 1}).")
+    header = [text(cell) for cell in rows[top]]
+    _limit(len(body) * len(header), MAX_CELLS, "cells")
+    if separator:
+        _check_lengths(body, header, names, separator)
+    cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
+    spelling = {fold(name): name for name in names if name not in header}
+    table = pd.DataFrame(cells, list(body), [spelling.get(fold(name), name) for name in header], dtype=object)
+    table.attrs["decimal"] = "." if separator == "," else None
+    return table
 
 
-def read_text(path: Path, names: Sequence[str], encoding: str) -> Grid:
-    """Split a text file at the separator that brings out most of `names`."""
-    import pandas as pd
+def _header(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> tuple[tuple[int, int], int]:
+    """Return the score and index of the first row with the most of `names`, and then the most words."""
+    wanted = set(map(fold, names))
+    top = ([fold(cell) for cell in row] for row in islice(rows, HEADER_WITHIN))
+    scores = [(len(wanted & set(row)), sum(cell[:1].isalpha() for cell in row)) for row in top] or [(0, 0)]
+    return max(scores), scores.index(max(scores))
 
+
+def _split(path: Path, names: Sequence[str], encoding: str) -> tuple[list[list[str]], str]:
+    """Return a text file's rows, and the separator: the one that brings out the best header."""
     _limit(path.stat().st_size, MAX_BYTES, "bytes")
     try:
-        text = path.read_text(encoding=encoding).removeprefix("\ufeff")
+        content = path.read_text(encoding=encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"The file can't be read as {encoding} text ({error}). Save it as CSV UTF-8, or pass its "
             'encoding, such as encoding="cp1252", "gb18030" or "utf-16".'
         ) from None
-    if not text.strip():
-        raise ValueError("The file is empty.")
-
-    def split(separator: str) -> Iterable[list[str]]:
-        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-
-    try:
-        separator = max(",;\t|", key=lambda separator: _find_header(split(separator), names)[0])
-        _, header = _find_header(split(separator), names)
-        widths = [len(row) for row in split(separator)]
-        _limit(len(widths) * max(widths), MAX_CELLS, "cells")
-        rows = pd.read_csv(
-            io.StringIO(text),
-            sep=separator,
-            names=range(max(widths)),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        ).values.tolist()
-    except (csv.Error, pd.errors.ParserError) as error:
-        raise ValueError(f"The file can't be split into cells ({error}). Is a quote left open?") from None
-    if "\0" in text:
+    if "\0" in content:
         raise ValueError('The file holds null characters. Save it as CSV UTF-8, or try encoding="utf-16-le".')
-    # pandas pads short rows, which would hide that a cell is lost.
-    rows = [row[:width] for row, width in zip(rows, widths, strict=True)]
-    return Grid(rows, header, separator)
-
-
-def read_workbook(path: Path, names: Sequence[str], sheet: str | None) -> Grid:
-    """Read the worksheet called `sheet`, or else the one that holds `names`."""
-    import pandas as pd
-
+    csv.field_size_limit(max(csv.field_size_limit(), len(content)))
+    lines = io.StringIO(content).readlines()
+    readers = {mark: csv.reader(lines, delimiter=mark, skipinitialspace=True) for mark in ",;\t|"}
+    separator = max(readers, key=lambda mark: _header(readers[mark], names)[0])
+    # Strict mode also refuses a blank after a closing quote, which is harmless while quotes come in pairs.
+    strict = any(line.count('"') % 2 for line in lines)
+    rows: list[list[str]] = []
     try:
-        with ZipFile(path) as archive:
-            _limit(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes when unpacked")
-        workbook = pd.ExcelFile(path, engine="openpyxl")
-    except (BadZipFile, KeyError, SyntaxError):
-        raise ValueError("The file is no readable workbook. Save it as .xlsx, with no password.") from None
-    with workbook:
-        if sheet is not None and sheet not in workbook.sheet_names:
-            raise ValueError(f"There is no worksheet {sheet!r}. Set sheet= to one of {workbook.sheet_names}.")
-        grids, scores = {}, {}
-        for title in workbook.sheet_names if sheet is None else [sheet]:
-            extent = workbook.book[title]
-            _limit((extent.max_row or 0) * (extent.max_column or 0), MAX_CELLS, "cells")
-            rows = pd.read_excel(workbook, title, header=None, dtype=object, na_filter=False).values.tolist()
-            scores[title], header = _find_header(rows, names)
-            grids[title] = Grid(rows or [[]], header)
-    complete = [title for title, (found, _) in scores.items() if found == len(set(map(fold, names)))]
-    if len(complete) > 1:
-        raise ValueError(
-            f"The worksheets {complete} all have these columns. Pass sheet={complete[0]!r}, say."
-        )
-    return grids[max(scores, key=scores.__getitem__)]
+        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+    except csv.Error as error:
+        raise ValueError(f"Row {len(rows) + 1} can't be split ({error}). Is a quote left open?") from None
+    header, *body = rows[_header(rows, names)[1] :] or [[]]
+    if body and len(body[0]) == len(header) + 1 and f'\n"{body[0][0]}"{separator}' in content:
+        raise ValueError("The header is one cell short. Name the first column. In R, pass row.names=FALSE.")
+    return rows, separator
 
 
-def _find_header(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> tuple[tuple[int, int], int]:
-    """Return the score and index of the first row with the most of `names`, or else with the most words."""
+def _check_lengths(body: dict[int, list[str]], header: list[str], names: Sequence[str], mark: str) -> None:
+    """Refuse a row whose values may stand in the wrong columns, or that has swallowed the next row."""
     wanted = set(map(fold, names))
-    scores = [
-        (len(wanted.intersection(map(fold, row))), sum(fold(cell)[:1].isalpha() for cell in row))
-        for row in islice(rows, HEADER_WITHIN)
-    ] or [(0, 0)]
-    return max(scores), scores.index(max(scores))
+    needed = max((j for j, name in enumerate(header, 1) if fold(name) in wanted), default=len(header))
+    usual = min(max(j for j, name in enumerate(header, 1) if name), median_high(map(len, body.values())))
+    at_foot = True
+    for i, row in reversed(body.items()):
+        if any(
+            len(re.findall(rf"[{mark}](?! [^\W\d])", cell)) >= max(usual - 1, 1)
+            for cell in row
+            if "\n" in cell
+        ):
+            raise ValueError(f"Row {i} runs on into the next. Is a quote left open, or used as a ditto mark?")
+        if not (any(map(text, row[len(header) :])) or needed <= len(row) < usual):
+            at_foot = at_foot and len(row) < usual
+        elif at_foot and " " in row[0].strip():
+            body[i] = [mark.join(row)]  # A note, in which the separator is only punctuation.
+        else:
+            raise ValueError(
+                f"Row {i} has {len(row)} cells, but the header has {len(header)}. Give each row one cell "
+                f"for each name, and put quotes round any value that holds {mark!r}."
+            )
+
+
+def _worksheet(path: Path, names: Sequence[str], sheet: str | None) -> list[list[Any]]:
+    """Return the rows of the worksheet called `sheet`, or else of the one that holds most of `names`."""
+    try:
+        book = CalamineWorkbook.from_filelike(_unpacked(path))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise ValueError(f"There is no worksheet {sheet!r}. Set sheet= to one of {book.sheet_names}.")
+        titles = book.sheet_names if sheet is None else [sheet]
+        rows = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in titles}
+    except (BadZipFile, CalamineError):
+        raise ValueError("The file is no readable workbook. Save it as .xlsx, with no password.") from None
+    found = {title: _header(rows[title], names)[0][0] for title in titles if rows[title]}
+    best = [title for title in found if found[title] == max(found.values())]
+    if len(best) > 1 and found[best[0]]:
+        raise ValueError(f"The worksheets {best} all have these columns. Pass sheet={best[0]!r}, say.")
+    return rows[best[0]] if best else []
+
+
+def _unpacked(path: Path) -> io.BytesIO:
+    """Copy a workbook, with text for each error and uncalculated formula: calamine reads them as empty."""
+    with ZipFile(path) as source, ZipFile(buffer := io.BytesIO(), "w") as copy:
+        _limit(sum(part.file_size for part in source.infolist()), MAX_BYTES, "bytes when unpacked")
+        for name in source.namelist():
+            xml = BARE_FORMULA.sub(rb'\1 t="e"><v>%b</v></c>' % UNCALCULATED.encode(), source.read(name))
+            columns, rows = zip((b"A", b"1"), *FILLED_CELL.findall(xml), strict=True)
+            width = max(sum(26**k * (c - 64) for k, c in enumerate(column[::-1])) for column in set(columns))
+            _limit(width * max(map(int, rows)), MAX_CELLS, "cells")
+            copy.writestr(name, xml.replace(b' t="e"', b' t="str"'))
+    return io.BytesIO(buffer.getvalue())
 
 
 def _limit(size: int, limit: int, unit: str) -> None:
     if size > limit:
         raise ValueError(
-            f"The file has {size:,} {unit}, and the limit is {limit:,}. "
-            "Save a copy with only the rows and columns that you need."
+            f"The file has {size:,} {unit}, and the limit is {limit:,}. Save only what you need."
         )

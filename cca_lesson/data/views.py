@@ -1,8 +1,12 @@
 """Two sets of variables measured on the same samples."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,11 +16,13 @@ class Views:
     Attributes
     ----------
     X1, X2 : ndarray of shape (D1, n) and (D2, n)
-        The measurements.
-    names1, names2 : tuple of str, of length D1 and D2
-        The name of each row.
-    dropped : int
-        How many samples `read_views` left out because they lacked a value.
+        The measurements, with the name of each row in `names1` and `names2`.
+    confounders : DataFrame of shape (k, n), or None
+        A named row for each confounder: numbers, or text for a category.
+    groups, ids : ndarray of n strings, or None
+        Each sample's group and id. `read_views` always gives ids.
+    left_out : tuple of (str, str)
+        The place and the reason for each row that `read_views` did not use. `dropped` counts them.
     """
 
     X1: np.ndarray
@@ -24,3 +30,7 @@ class Views:
     names1: tuple[str, ...]
     names2: tuple[str, ...]
     dropped: int = 0
+    confounders: "pd.DataFrame | None" = None
+    groups: np.ndarray | None = None
+    ids: np.ndarray | None = None
+    left_out: tuple[tuple[str, str], ...] = ()
