@@ -7,17 +7,28 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from .lettering import literal, room, shortened
-from .measures import TURN, direction, vector
+from .measures import TURN, Array, direction, vector
 from .style import BACKING, FAINT, GREY, VIEW, number, page, panel, widened, write
 
 
 def helio(
-    loadings1: ArrayLike, loadings2: ArrayLike, names1: Sequence[str], names2: Sequence[str], *, title: str
+    loadings1: ArrayLike,
+    loadings2: ArrayLike,
+    names1: Sequence[str],
+    names2: Sequence[str],
+    *,
+    title: str,
+    top: int = 40,
 ) -> Figure:
     """Draw one pair's (D1,) and (D2,) loadings as bars on a circle, view 1 on the left.
 
     A positive loading is a filled bar that points outwards. A negative one is hollow and points inwards.
+    Of a view with more than `top` variables, it draws those with the largest loadings, and says so.
     """
+    if top < 1:
+        raise ValueError(f"top is the number of variables to draw in each view, at least 1; got {top!r}.")
+    loadings1, names1, caption1 = _leading(loadings1, names1, top, view=1)
+    loadings2, names2, caption2 = _leading(loadings2, names2, top, view=2)
     most = max(len(names1), len(names2))
     # In pixels: the radius of a loading of 0, and the length of a loading of 1.
     zero, unit = np.clip(60 + 3 * most, 80, 160), 56
@@ -34,10 +45,8 @@ def helio(
         axes.plot(*radius * direction(TURN), color=FAINT if level else GREY, lw=0.9, zorder=0)
         axes.text(0, radius, number(level, 1), ha="center", va="center", size=9, color=GREY, bbox=BACKING)
 
-    for view, side, values, names in (1, -1, loadings1, names1), (2, 1, loadings2, names2):
-        loadings = vector(values, f"loadings{view}", len(names))
-        if np.abs(loadings).max() > 1 + 1e-6:
-            raise ValueError("A loading is a correlation, between −1 and 1. Were these weights?")
+    halves = (1, -1, loadings1, names1, caption1), (2, 1, loadings2, names2, caption2)
+    for view, side, loadings, names, caption in halves:
         # Evenly spaced heights, not angles, keep the names level and apart.
         heights = np.linspace(1, -1, 2 * len(names) + 1)[1::2]
         half = min(8, 0.3 * zero / len(names))
@@ -51,6 +60,21 @@ def helio(
             axes.plot(*np.array([start, (rim - 8) * ray, (x, y)]).T, color=FAINT, lw=0.7, zorder=0)
             text = f"{label}  {number(loading)}" if side < 0 else f"{number(loading)}  {label}"
             axes.text(x, y, text, ha="right" if side < 0 else "left", va="center", color=VIEW[view])
-        write(figure, width / 2 + side * rim, height + 46, f"view {view}", color=VIEW[view], weight="bold")
+        write(figure, width / 2 + side * rim, height + 46, caption, color=VIEW[view], weight="bold")
     write(figure, width / 2, 18, "Filled bars point outwards: positive. Hollow bars point inwards: negative.")
     return literal(figure)
+
+
+def _leading(values: ArrayLike, names: Sequence[str], top: int, view: int) -> tuple[Array, list[str], str]:
+    """Return the loadings and names to draw for one view, and its caption."""
+    loadings, labels = vector(values, f"loadings{view}", len(names)), list(names)
+    if np.abs(loadings).max() > 1 + 1e-6:
+        raise ValueError("A loading is a correlation, between −1 and 1. Were these weights?")
+    if len(labels) <= top:
+        return loadings, labels, f"view {view}"
+    order = np.argsort(-np.abs(loadings), kind="stable")[:top]
+    return (
+        loadings[order],
+        [labels[k] for k in order],
+        f"view {view} ({len(labels) - top:,} smaller not shown)",
+    )

@@ -1,0 +1,109 @@
+"""Save an analysis as a page, with its tables and figures beside it. Anyone's words stay text."""
+
+import base64
+import csv
+import platform
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from importlib.metadata import version
+from itertools import count
+from numbers import Number
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_ROWS = 20
+HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width"><title>Canonical correlation analysis</title><style>
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
+p { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #ddd }
+</style><h1>Canonical correlation analysis</h1>"""
+
+
+def save(
+    folder: str | Path,
+    text: Mapping[str, Sequence[str]],
+    tables: Mapping[str, pd.DataFrame],
+    figures: Mapping[str, "Figure"],
+) -> Path:
+    """Write ``report.html``, each table as CSV and each figure as PNG and PDF. Return the page's path.
+
+    Parameters
+    ----------
+    folder
+        A folder to make. If the name is taken, ``-2``, ``-3``, … is added, so nothing is overwritten.
+    text
+        ``heading: paragraphs``, in plain text.
+    tables, figures
+        By title, which also names the files. The page needs no other file, and shows 20 rows of a table.
+    """
+    folder = _new_folder(Path(folder).expanduser().resolve())
+    page = [HEAD]
+    for heading, paragraphs in text.items():
+        page += [f"<h2>{escape(heading)}</h2>", *(f"<p>{escape(words)}</p>" for words in paragraphs)]
+    page.append("<h2>Figures</h2>")
+    for number, (title, figure) in enumerate(figures.items(), start=1):
+        path = folder / _file_name(f"figure {number} {title}", "png")
+        figure.savefig(path, dpi=300)
+        figure.savefig(path.with_suffix(".pdf"))
+        source = "data:image/png;base64," + base64.b64encode(path.read_bytes()).decode()
+        page.append(f"<h3>Figure {number}. {escape(title)}</h3>")
+        page.append(
+            f'<img alt="{escape(figure.get_suptitle())}" width={figure.bbox.width:.0f} src="{source}">'
+        )
+    page.append("<h2>Tables</h2>")
+    for number, (title, table) in enumerate(tables.items(), start=1):
+        path = folder / _file_name(f"table {number} {title}", "csv")
+        path.write_bytes(as_csv(table))
+        shown = table.head(MAX_ROWS).reset_index(allow_duplicates=True).rename_axis(columns=None)
+        cells = shown.to_html(index=False, border=0, na_rep="", float_format=_rounded)
+        page += [f"<h3>Table {number}. {escape(title)}</h3>", f"<div>{cells}</div>"]
+        if len(table) > MAX_ROWS:
+            page.append(f"<p>Rows not shown: {len(table) - MAX_ROWS:,}. All are in {path.name}.</p>")
+    (folder / "report.html").write_text("\n".join(page), encoding="utf-8", errors="replace")
+    return folder / "report.html"
+
+
+def software() -> str:
+    """Name the versions that are running, in a sentence."""
+    packages = ", ".join(f"{name} {version(name)}" for name in ("cca-lesson", "NumPy", "SciPy", "pandas"))
+    return f"We used {packages} and Python {platform.python_version()}."
+
+
+def as_csv(table: pd.DataFrame, *, index: bool = True) -> bytes:
+    """Give a table as a CSV file in which a spreadsheet finds no formula, in the cells or in the labels."""
+    cells = np.frompyfunc(_as_text, 1, 1)(table.to_numpy(dtype=object))
+    safe = pd.DataFrame(cells, table.index, table.columns, dtype=object)
+    safe = safe.rename(index=_as_text, columns=_as_text).rename_axis(index=_as_text, columns=_as_text)
+    # Excel needs the byte order mark to read UTF-8. Where it splits at semicolons, quotes keep text whole.
+    text: str = safe.to_csv(index=index, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\r\n")
+    return text.encode("utf-8-sig", errors="replace")
+
+
+def _as_text(value: object) -> object:
+    is_formula = not isinstance(value, Number) and str(value).lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value
+
+
+def _rounded(value: float) -> str:
+    return f"{value:z.3g}" if abs(value) < 100 else f"{value:.6g}"
+
+
+def _file_name(title: str, suffix: str) -> str:
+    return "_".join(re.findall(r"[a-z0-9]+", title.lower()))[:80] + f".{suffix}"
+
+
+def _new_folder(wanted: Path) -> Path:
+    folder, numbers = wanted, count(2)
+    while folder.exists():
+        folder = wanted.with_name(f"{wanted.name}-{next(numbers)}")
+    folder.mkdir(parents=True)
+    return folder
