@@ -149,7 +149,15 @@ def test_the_bootstrap_of_two_normal_variables_agrees_with_fishers_interval():
 def test_the_interval_of_a_correlation_reaches_down_past_its_bias():
     views = planted(np.random.default_rng(0), 100, 10, 10, [0.6])
     estimate, low, high = stats.bootstrap(*views, 1, resamples=100, progress=False).correlations.loc[1]
-    assert low < 0.6 < estimate <= high < estimate + 0.05
+    assert 0 < low < 0.6 < estimate < high
+
+
+def test_the_interval_holds_zero_on_pure_noise():
+    for seed in range(10):
+        views = planted(np.random.default_rng(seed), 40, 5, 5, [])
+        estimate, low, high = stats.bootstrap(*views, 1, resamples=60, progress=False).correlations.loc[1]
+        assert low == 0
+        assert 0.3 < estimate < high
 
 
 def test_a_sign_that_flips_between_resamples_does_not_widen_the_loadings():

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import orth
 
-from cca_lesson.solver.checks import as_views, finite_sizes
+from cca_lesson.solver.checks import as_views, finite_sizes, warn_if_reordered
 from cca_lesson.solver.rounding import centre, rounding_floor
 from cca_lesson.stats.structure import unit_deviations
 
@@ -31,6 +31,7 @@ def residuals(X: ArrayLike, Z: ArrayLike) -> np.ndarray:
     """
     values = as_views(X, X, min_samples=2)[0]
     size = finite_sizes(values, view=1)
+    warn_if_reordered(X, Z)
     n = values.shape[1]
     basis = confounder_basis(Z, n)
     R = centre(values)
@@ -101,6 +102,8 @@ def study_design(
     """Return both views with the confounders taken out, the confounders' basis and the groups' numbers."""
     R1, R2 = as_views(X1, X2, min_samples=2)
     n = R1.shape[1]
+    for labelled in (confounders, groups):
+        warn_if_reordered(X1, labelled)
     if confounders is not None:
         for view, R in [(1, R1), (2, R2)]:
             finite_sizes(R, view)

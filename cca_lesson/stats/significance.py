@@ -100,7 +100,8 @@ def permutation_test(
         As for `fit`, and not tuned on these data. With a ridge the only test is of any link at all, by the
         first pair's w1ᵀ S12 w2. Later pairs get no row, since removing a ridge pair leaves part of its link.
     confounders : array_like of shape (k, n), optional
-        As for `residuals`. They are taken out of both views, and again after each shuffle.
+        As for `residuals`. They are taken out of both views, and again after each shuffle. With groups,
+        the test also takes out each confounder's group means.
     groups : array_like of shape (n,), optional
         Each sample's person or family. A shuffle swaps whole groups of equal size, and keeps the order
         within each. Without groups, the samples must be independent.
@@ -119,6 +120,13 @@ def permutation_test(
     """
     R1, R2, Z, group = study_design(X1, X2, confounders, groups)
     result = fit(R1, R2, ridge=ridge)
+    correlations = result.correlations
+    if groups is not None and len(Z):
+        # Shuffles keep differences between groups apart from those within, so the adjustment must too.
+        # The means are added to Z, or a mean of 0 would count as a confounder made of rounding errors.
+        means = pd.DataFrame(Z.T).groupby(group).transform("mean").to_numpy().T
+        R1, R2, Z, _ = study_design(R1, R2, np.vstack([Z, Z + means]), groups)
+        result = fit(R1, R2, ridge=ridge)
     (Q1, shrink1), (Q2, shrink2) = _basis(R1, result, view=0), _basis(R2, result, view=1)
     if any(result.ridge):
         Y1, Y2 = Q1, shrink2[:, None] * Q2
@@ -134,9 +142,9 @@ def permutation_test(
     remaining = iter(rounds(permutations, "permutations", progress))
     batch = max(1, BATCH_VALUES // Y1.size)
     while orders := [_shuffle(swappable, rng) for _ in islice(remaining, batch)]:
-        hits += _hits(_cross_products(Y1.T[np.array(orders)], Y2, Z) * shrink1, observed - TIE)
+        hits += _hits(_cross_products(Y1, Y2, Z, np.array(orders)) * shrink1, observed - TIE)
     p = np.maximum.accumulate((1 + hits) / (1 + permutations))
-    return pd.DataFrame({"correlation": result.correlations[: len(p)], "p": p}, index=pair_labels(len(p)))
+    return pd.DataFrame({"correlation": correlations[: len(p)], "p": p}, index=pair_labels(len(p)))
 
 
 def _basis(X: np.ndarray, result: CCAResult, view: int) -> tuple[np.ndarray, np.ndarray]:
@@ -173,16 +181,18 @@ def _shuffle(swappable: list[np.ndarray], rng: np.random.Generator) -> np.ndarra
     return order
 
 
-def _cross_products(shuffled: np.ndarray, Y2: np.ndarray, Z: np.ndarray) -> np.ndarray:
-    """Return Y2 times each shuffled basis (n × rank), once that is free of Z and orthonormal again."""
-    # Y2 is orthogonal to Z, so taking Z out leaves the product as it is.
-    K = Y2 @ shuffled
+def _cross_products(Y1: np.ndarray, Y2: np.ndarray, Z: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    """Return Y2 Y1ᵀ for each order of Y1's samples, with the confounders taken out of Y1 again.
+
+    A shuffled Y1 is orthogonal to the shuffled Z, not to Z. Subtracting its fit on Z would shorten it, and
+    make shuffles score too low. So turn it, by the smallest rotation that takes the shuffled Z's span to Z's.
+    """
+    shuffled, moved = Y1.T[orders], Z.T[orders]
     if not len(Z):
-        return K
-    # But it shortens the basis along the rows of V, each from 1 to the sine of its angle with Z.
-    _, cosines, V = np.linalg.svd(Z @ shuffled, full_matrices=False)
-    stretch = 1 / np.sqrt(np.maximum(1 - cosines**2, TIE))
-    return K + (K @ V.mT * (stretch - 1)[:, None, :]) @ V
+        return Y2 @ shuffled
+    U, cosines, Vt = np.linalg.svd(Z @ moved)
+    # The rotation also has a part along Z, to which Y2 is orthogonal.
+    return Y2 @ shuffled - (Y2 @ moved @ Vt.mT / (1 + cosines[:, None, :])) @ (U.mT @ Z @ shuffled)
 
 
 def _hits(K: np.ndarray, observed: np.ndarray) -> np.ndarray:
