@@ -1,13 +1,20 @@
-"""Lesson 14 gives the right verdict on other tables, with only its one cell changed."""
+"""Lesson 14 gives the right report on other tables, with only its one cell changed."""
 
+import html
+import re
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+import scipy
 from numpy.testing import assert_allclose
 from statsmodels.api import OLS, add_constant
+from statsmodels.multivariate.cancorr import CanCorr
+from statsmodels.multivariate.manova import MANOVA
+
+from cca_lesson import data
 
 TEMPLATE = Path(__file__).resolve().parents[1] / "notebooks" / "14_your_data.ipynb"
 
@@ -15,38 +22,121 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture
-def analyse(tmp_path, capsys):
-    """Run the template on a table, and return its variables and all that it printed, as one line."""
+def analyse(tmp_path, capsys, monkeypatch):
+    """Run the template, and return the words of its report, or all it printed if it saves none."""
+    monkeypatch.chdir(tmp_path)
 
-    def analyse(table, view1, view2):
-        path = tmp_path / "table.csv"
-        table.to_csv(path, index=False)
+    def analyse(source, view1, view2, save_to="report", **roles):
         cells = [cell for cell in nbformat.read(TEMPLATE, 4).cells if cell.cell_type == "code"]
         (own,) = [cell for cell in cells if "your-data" in cell.metadata.get("tags", [])]
-        own.source = f"views = read_views({str(path)!r}, view1={view1!r}, view2={view2!r})"
-        variables = {}
+        own.source = f"views = read_views(source, {view1!r}, {view2!r}, **{roles!r})\nsave_to = {save_to!r}"
+        variables = {"source": source}
         for cell in cells:
             exec(cell.source, variables)
-        return variables, " ".join(capsys.readouterr().out.split())
+        text = capsys.readouterr().out
+        if save_to:
+            page = Path(save_to, "report.html").read_text(encoding="utf-8")
+            text = html.unescape(re.sub("<[^>]*>", " ", page))
+        return " ".join(text.split())
 
     return analyse
 
 
-def noise(n, names):
-    return pd.DataFrame(np.random.default_rng(0).normal(size=(n, len(names))), columns=list(names))
+def saved(title):
+    (path,) = Path("report").glob(f"table_*_{title}*.csv")
+    return pd.read_csv(path, index_col=0)
+
+
+def noise(n, names, seed=0):
+    return pd.DataFrame(np.random.default_rng(seed).normal(size=(n, len(names))), columns=list(names))
+
+
+def test_the_penguins_adjusted_for_species_agree_with_statsmodels_and_a_sign_turns_round(analyse):
+    bill, body = ["bill_length_mm", "bill_depth_mm"], ["flipper_length_mm", "body_mass_g"]
+    text = analyse(data.penguins(), bill, body, confounders=["species"])
+
+    birds = data.penguins().dropna(subset=bill + body)
+    within = birds[bill + body] - birds.groupby("species", observed=True)[bill + body].transform("mean")
+    assert_allclose(saved("the_pairs")["fitted"], CanCorr(within[bill], within[body]).cancorr)
+    model = MANOVA.from_formula(f"{' + '.join(bill)} ~ species + {' + '.join(body)}", birds)
+    manova = model.mv_test([("body", np.eye(5)[3:])])["body"]["stat"].loc["Wilks' lambda"]
+    assert_allclose(saved("wilks").loc[1, ["wilks", "df1", "df2", "F"]], manova.iloc[:4].astype(float))
+    overall = CanCorr(birds[bill], birds[body]).cancorr[0]
+    assert f"Before adjusting for species, the first correlation is {overall:.2f} as fitted" in text
+    before, after = (table["bill_depth_mm"].corr(table["body_mass_g"]) for table in (birds, within))
+    assert before < 0 < after
+    assert f"bill_depth_mm with body_mass_g changes most: from {before:.2f} to {after:.2f}" in text
+    assert "The two views are linked, after adjusting for species." in text
+    assert "Rows used: 342. Rows left out: 2." in text
+    assert len(saved("rows_left_out")) == 2
+    assert "species (rank 2)" in text
+    assert f"SciPy {scipy.__version__}" in text
+
+
+def test_three_rows_a_person_and_no_true_link_give_no_finding(analyse):
+    people = noise(40, "abcdef").loc[np.repeat(range(40), 3)].reset_index(names="person")
+    people[list("abcdef")] += 0.3 * noise(120, "abcdef", seed=1)
+    people.to_csv("visits.csv", index=False)
+    text = analyse("visits.csv", list("abc"), list("def"), groups="person")
+
+    as_if_independent = CanCorr(people[list("abc")], people[list("def")]).corr_test().stats
+    assert as_if_independent["Pr > F"][0] < 0.05 < saved("the_pairs")["p"][1]
+    assert "We found no dependable linear link" in text
+    assert "The rows form 40 groups." in text
+    assert "Wilks" not in text
+
+
+def test_wide_data_in_two_files_of_different_order_takes_the_ridge_route_and_finds_the_planted_link(analyse):
+    genes = noise(100, [f"gene{k}" for k in range(2000)])
+    scores = noise(100, [f"score{k}" for k in range(20)], seed=1)
+    hidden = noise(100, "z", seed=2).to_numpy()
+    genes.iloc[:, 500:600] += hidden
+    scores.iloc[:, 10:15] += hidden
+    genes.rename("P{}".format).to_csv("genes.csv", index_label="id", float_format="%.3f")
+    scores.rename("P{}".format).sample(frac=1, random_state=0).to_csv("scores.csv", index_label="id")
+    text = analyse(("genes.csv", "scores.csv"), None, None, id="id")
+
+    # The best variate is the mean of the k planted variables. It correlates with z at √(k / (k + 1)).
+    true = np.sqrt(100 / 101 * 5 / 6)
+    assert saved("the_pairs").to_dict("records") == [{"held out": pytest.approx(true, abs=0.1), "p": 0.001}]
+    loadings1, loadings2 = saved("loadings_of_view_1"), saved("loadings_of_view_2")
+    assert len(loadings1) == 2000
+    assert set(loadings1.index[:100]) == set(genes.columns[500:600])
+    assert set(loadings2.index[:5]) == set(scores.columns[10:15])
+    assert "The data is wide, so we use a ridge: 20.2 in view 1 and 0.202 in view 2." in text
+    assert "gene7 and 1,992 more" in text
+    assert "Wilks" not in text
+    assert "fitted" not in text
+
+
+def test_a_link_that_is_all_due_to_a_confounder_is_reported_as_such(analyse):
+    table = noise(60, ["a", "b", "age"])
+    table[["a", "b"]] += 2 * table[["age"]].to_numpy()
+    text = analyse(table, ["a"], ["b"], save_to=None, confounders=["age"])
+    assert "no dependable linear link between the two views, after adjusting for age." in text
+    assert "may be the confounders' doing" in text
+
+
+def test_confounders_can_make_data_wide(analyse):
+    table = noise(30, "abcdefgh").assign(site=list("ABCDEFGHIJKLMNO") * 2)
+    text = analyse(table, list("abcd"), list("efgh"), save_to=None, confounders=["site"])
+    assert "Variables: 8. Free samples: 15. The data is wide" in text
+    assert "no dependable linear link" in text
+    assert list(Path().iterdir()) == []
 
 
 def test_one_variable_against_an_untidy_view_is_a_regression(analyse):
-    odd = r"<b>cost</b> $\oops$ *net*"
+    odd = r"=<b>cost</b> $\oops$ *net*"
     table = noise(200, [odd, "a", "b"])
     table[odd] += 3 * table["a"]
     table = table.assign(total=table["a"] + table["b"], same=0.1)
     table.loc[:19, "b"] = np.nan
-    variables, text = analyse(table, [odd], ["a", "b", "total", "same"])
+    text = analyse(table, [odd], ["a", "b", "total", "same"])
 
     regression = OLS(table[odd], add_constant(table[["a", "b"]]), missing="drop").fit()
-    assert_allclose(variables["wilks"].loc[1, ["wilks", "F"]], [1 - regression.rsquared, regression.fvalue])
-    assert "Complete rows: 180. Rows dropped: 20. Pairs kept: 1 of 1." in text
+    assert_allclose(saved("wilks").loc[1, ["wilks", "F"]], [1 - regression.rsquared, regression.fvalue])
+    assert_allclose(saved("weights_of_view_1").loc["'" + odd], 1 / table.dropna()[odd].std())
+    assert "Rows used: 180. Rows left out: 20." in text
     assert "Constant, and so ignored: same." in text
     assert "weights unreliable: a, b, total." in text
     assert f"view 1 score stands for high {odd} (1.00)" in text
@@ -55,20 +145,20 @@ def test_one_variable_against_an_untidy_view_is_a_regression(analyse):
 
 def test_twenty_rows_of_noise_with_a_rare_category_give_no_finding(analyse):
     table = noise(20, "abcde").assign(rare=[1] + [0] * 19)
-    _, text = analyse(table, ["a", "rare"], ["b", "c", "d", "e"])
+    text = analyse(table, ["a", "rare"], ["b", "c", "d", "e"], save_to=None)
     assert "Pairs kept: 0 of 2." in text
     assert "no dependable linear link" in text
     assert "stands for" not in text
 
 
-def test_a_link_made_by_one_row_is_traced_to_it(analyse):
+def test_a_link_made_by_one_row_is_traced_to_its_id(analyse):
     table = noise(40, "ab")
     table.loc[7] = 50
-    _, text = analyse(table, ["a"], ["b"])
+    text = analyse(table.assign(name=[f"P{k}" for k in range(40)]), ["a"], ["b"], save_to=None, id="name")
     without = abs(table.drop(7).corr().loc["a", "b"])
-    assert f"Outlying rows: 1. Without them the first correlation is {without:.2f}" in text
+    assert f"Outlying rows: P7. Without them the first correlation is {without:.2f}" in text
 
 
 def test_too_few_rows_stop_the_analysis_with_the_reason(analyse):
-    with pytest.raises(ValueError, match="Too few rows: 8 are complete, and 8 variables need at least 12"):
+    with pytest.raises(ValueError, match="Too few rows: 8 are complete, which gives 7 free samples"):
         analyse(noise(8, "abcdefgh"), list("abcd"), list("efgh"))
