@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 
 from cca_lesson.solver import checks, fit
+from cca_lesson.solver.rounding import centre, lengths
 
 __all__ = ["CCA"]
 
@@ -166,7 +167,5 @@ def _column_names(Y: ArrayLike | None) -> list[str]:
 
 def _spreads(view: np.ndarray) -> np.ndarray:
     """Return each row's standard deviation as a D × 1 column, with 1 in place of 0."""
-    # Scaling before squaring keeps extreme units from overflowing.
-    size = np.abs(view).max(axis=1, keepdims=True).clip(min=np.finfo(float).tiny)
-    sd = size * (view / size).std(axis=1, ddof=1, keepdims=True)
+    sd = lengths(centre(view))[:, None] / np.sqrt(view.shape[1] - 1)
     return np.where(sd > 0, sd, 1)

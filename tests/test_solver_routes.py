@@ -6,20 +6,17 @@ from numpy.testing import assert_allclose
 
 from benchmark import peak_megabytes, plain_correlations, true_correlations, views
 from cca_lesson import fit
-from cca_lesson.solver import fast, plain
+from cca_lesson.solver import plain, whitening
+from cca_lesson.solver.rounding import centre
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
 ROUTES = {
-    "one pass": ["scatter"],
-    "two passes": 2 * ["scatter"],
-    "QR first": ["QR", "scatter"],
-    "plain": ["QR"],
+    "one pass": ["Cholesky"],
+    "two passes": 2 * ["Cholesky"],
+    "QR in blocks": ["compress", "Cholesky"],
+    "QR of a copy": ["compress", "Cholesky", "centre", "centre"],
 }
-
-
-def centred(X):
-    return X - X.mean(axis=1, keepdims=True)
 
 
 @pytest.fixture
@@ -30,9 +27,10 @@ def passes(monkeypatch):
     def logged(name, function):
         return lambda *arguments: names.append(name) or function(*arguments)
 
-    monkeypatch.setattr(fast, "BLOCK_ENTRIES", 1)
-    monkeypatch.setattr(fast, "_scatter_pass", logged("scatter", fast._scatter_pass))
-    monkeypatch.setattr(fast, "compress", logged("QR", fast.compress))
+    monkeypatch.setattr(whitening, "BLOCK_ENTRIES", 1)
+    monkeypatch.setattr(whitening, "_cholesky_pass", logged("Cholesky", whitening._cholesky_pass))
+    monkeypatch.setattr(whitening, "_compress", logged("compress", whitening._compress))
+    monkeypatch.setattr(whitening, "centre", logged("centre", centre))
     return names
 
 
@@ -45,14 +43,14 @@ def test_every_route_gives_the_plain_solvers_pairs_with_the_documented_signs(
 ):
     drawn = views(*shape, condition=3 if route == "one pass" else 1e3)
     X1, X2 = (np.array(X, order=order) for X, order in zip(drawn, orders, strict=True))
-    if route in ("QR first", "plain"):
-        monkeypatch.setattr(fast, "whiten", lambda *_: None)
-    if route == "plain":
-        monkeypatch.setattr(fast, "whiten_in_bases", lambda *_: None)
+    if route.startswith("QR"):
+        monkeypatch.setattr(whitening, "by_cholesky", lambda *_: None)
+    if route == "QR of a copy":
+        monkeypatch.setattr(whitening, "ONE_PASS", 0)
     result = fit(X1, X2, d=4, ridge=ridge)
     assert passes == ROUTES[route]
 
-    _, W1, W2 = plain.solve(centred(X1), centred(X2), *ridge)
+    _, W1, W2 = plain.solve(centre(X1), centre(X2), *ridge)
     loadings = np.corrcoef(W1.T @ X1, X1)[: W1.shape[1], W1.shape[1] :]
     signs = np.sign([max(row, key=abs) for row in loadings])
     for found, W in (result.W1, W1), (result.W2, W2):
@@ -77,14 +75,14 @@ def test_the_error_is_within_ten_times_that_of_qr_up_to_a_condition_number_of_1e
 
 @pytest.mark.parametrize("ridge", [0, 0.1, (0, 0.1)])
 @pytest.mark.parametrize("unit", [1, 1e-9, 1e200])
-def test_tall_views_with_constant_and_redundant_variables_give_the_plain_routes_pairs(
+def test_tall_views_with_constant_and_redundant_variables_give_the_same_pairs_in_blocks_as_whole(
     unit, ridge, passes, monkeypatch
 ):
     X1, X2 = views(301, 5, 6)
     X1, X2 = np.array([np.full(301, 0.1), *X1, X1[0] - X1[1]]), np.array([*X2[1:], *2 * [unit * X2[0]]])
     result = fit(X1, X2, ridge=ridge)
-    assert passes[-2:] == ["QR", "scatter"]
-    monkeypatch.setattr(fast, "whiten_in_bases", lambda *_: None)
+    assert passes[-2:] == ROUTES["QR in blocks"]
+    monkeypatch.setattr(whitening, "ONE_PASS", 0)
     expected = fit(X1, X2, ridge=ridge)
     assert result.ranks == expected.ranks == (5, 6)
     assert_allclose(result.correlations, expected.correlations, atol=1e-12)
@@ -104,7 +102,7 @@ def test_under_ridge_two_copies_of_a_variable_act_as_one_that_is_root_2_times_as
 @pytest.mark.parametrize("last", [(0.09, 0.04), (0.03, 1e-7, 1e-9, 0, 0, 0), 20 * (0,)])
 def test_a_few_pairs_of_many_are_the_leading_ones_and_no_small_correlation_is_lost(leading, last, swap):
     rng = np.random.default_rng(0)
-    q = np.linalg.qr(centred(rng.normal(size=(83, 120))).T).Q.T
+    q = np.linalg.qr(centre(rng.normal(size=(83, 120))).T).Q.T
     rho = np.r_[leading, np.linspace(0.8, 0.1, 37 - len(last)), last][:, None]
     X1 = np.linalg.qr(rng.normal(size=(40, 40))).Q @ q[:40]
     X2 = np.vstack([rho * q[:40] + np.sqrt(1 - rho**2) * q[40:80], q[80:]])
@@ -115,7 +113,7 @@ def test_a_few_pairs_of_many_are_the_leading_ones_and_no_small_correlation_is_lo
 
 
 def test_a_redundant_variable_that_slips_through_the_first_pass_is_caught_in_the_second(monkeypatch):
-    monkeypatch.setattr(fast, "TWO_PASSES", 1e30)
+    monkeypatch.setattr(whitening, "TWO_PASSES", 1e30)
     for seed in range(20):
         X1, X2 = views(100, 5, 6, seed=seed)
         assert fit([*X1, X1.sum(axis=0)], X2).ranks == (5, 6)
@@ -160,7 +158,7 @@ def test_wide_ridge_gives_the_answer_of_the_n_by_n_problem_with_no_d_by_d_matrix
     X1, X2 = np.random.default_rng(0).normal(size=(2, D, n))
     results = []
     assert peak_megabytes(lambda: results.append(fit(X1, X2, d=3, ridge=ridge))) < 100  # D × D takes 3,200.
-    G1, G2 = (centred(X).T @ centred(X) for X in (X1, X2))
+    G1, G2 = (centre(X).T @ centre(X) for X in (X1, X2))
     H1, H2 = (np.linalg.solve(G + (n - 1) * ridge * np.eye(n), G) for G in (G1, G2))
     Y1, Y2 = results[0].transform(X1, X2)
     squares = np.sort(np.linalg.eigvals(H1 @ H2).real)[::-1][:3]

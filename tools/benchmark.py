@@ -27,6 +27,7 @@ from threadpoolctl import threadpool_limits
 
 from cca_lesson import fit
 from cca_lesson.solver import plain
+from cca_lesson.solver.rounding import centre
 
 PAIRS = 5
 ROUNDS = 5
@@ -73,7 +74,7 @@ def true_correlations(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
 
 
 def plain_correlations(X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
-    return plain.solve(X1 - X1.mean(axis=1, keepdims=True), X2 - X2.mean(axis=1, keepdims=True))[0]
+    return plain.solve(centre(X1), centre(X2))[0]
 
 
 def correlations(name: str, X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
@@ -237,20 +238,18 @@ def memory() -> None:
 
 
 def wide() -> None:
-    table("Wide data with ridge (100 × 20,000 × 20,000)", ["Solver", "ms", "Peak MB", "At most 1 s"])
-    X1, X2 = np.random.default_rng(0).normal(size=(2, 20_000, 100))
-    runs: dict[str, Callable[[], object]] = {
-        "`fit`": lambda: fit(X1, X2, PAIRS, ridge=1),
-        # A shrinkage of 1/2 gives the same directions as a ridge of 1.
-        "cca-zoo": lambda: cca_zoo.linear.RidgeCCA(PAIRS, shrinkage=0.5).fit([X1.T, X2.T]),
-    }
-    for name, taken in race(runs).items():
-        row(
-            name,
-            ms(taken),
-            f"{peak_megabytes(runs[name]):.0f}",
-            verdict(taken <= 1) if name == "`fit`" else "",
-        )
+    table("Wide data with a ridge", ["n × D1 × D2", "Solver", "ms", "Peak MB", "At most 1 s"])
+    rng = np.random.default_rng(0)
+    for n, D1, D2 in (200, 5_000, 50), (100, 20_000, 20_000):
+        X1, X2 = rng.normal(size=(D1, n)), rng.normal(size=(D2, n))
+        runs: dict[str, Callable[[], object]] = {
+            "`fit`": partial(fit, X1, X2, PAIRS, ridge=1),
+            # A shrinkage of 1/2 gives the same directions as a ridge of 1.
+            "cca-zoo": partial(cca_zoo.linear.RidgeCCA(PAIRS, shrinkage=0.5).fit, [X1.T, X2.T]),
+        }
+        for name, taken in race(runs).items():
+            met = verdict(taken <= 1) if name == "`fit`" else ""
+            row(label((n, D1, D2)), name, ms(taken), f"{peak_megabytes(runs[name]):.0f}", met)
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""CCA on NumPy and SciPy alone. The mathematics is in ``plain.py``, and the short cuts are in ``fast.py``."""
+"""CCA on NumPy and SciPy alone. ``plain.py`` is the version to read, and `fit` gives its answer sooner."""
 
 from cca_lesson.solver.fitting import fit
 from cca_lesson.solver.result import CCAResult

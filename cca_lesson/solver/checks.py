@@ -82,14 +82,16 @@ def check_unmasked(values: object, name: str) -> None:
         raise ValueError(f"{name} has masked values. Fill them in, or drop those samples from both views.")
 
 
-def check_units(size: np.ndarray, view: int) -> None:
-    """Refuse a variable so large or so small that a fit would overflow."""
+def moderate_sizes(X: np.ndarray, view: int) -> np.ndarray:
+    """Do as `finite_sizes` does, and refuse a variable so large or so small that a fit would overflow."""
+    size = finite_sizes(X, view)
     extreme = np.flatnonzero((size > LARGEST) | ((size > 0) & (size < SMALLEST)))
     if extreme.size:
         raise ValueError(
             f"X{view} (view {view}) has values of size {size[extreme[0]]:.0e} in row {extreme[0]}, "
             f"outside {SMALLEST:.0e} to {LARGEST:.0e}. Change that variable's units."
         )
+    return size
 
 
 def check_variance(rank: int, view: int) -> None:
