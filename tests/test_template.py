@@ -120,7 +120,7 @@ def test_a_link_that_is_all_due_to_a_confounder_is_reported_as_such(analyse):
 def test_confounders_can_make_data_wide(analyse):
     table = noise(30, "abcdefgh").assign(site=list("ABCDEFGHIJKLMNO") * 2)
     text = analyse(table, list("abcd"), list("efgh"), save_to=None, confounders=["site"])
-    assert "Variables: 8. Free samples: 15. The data is wide" in text
+    assert "Variables: 8. Degrees of freedom: 15. The data is wide" in text
     assert "no dependable linear link" in text
     assert list(Path().iterdir()) == []
 
@@ -159,6 +159,13 @@ def test_a_link_made_by_one_row_is_traced_to_its_id(analyse):
     assert f"Outlying rows: P7. Without them the first correlation is {without:.2f}" in text
 
 
+def test_two_tables_may_use_the_same_names(analyse):
+    first, second = (noise(30, "a", seed).reset_index() for seed in (0, 1))
+    text = analyse((first, second), None, None, save_to=None, id="index")
+    assert "view 1 (a) to view 2 (a (view 2))" in text
+    assert f"{abs(first['a'].corr(second['a'])):.2f} as fitted" in text
+
+
 def test_too_few_rows_stop_the_analysis_with_the_reason(analyse):
-    with pytest.raises(ValueError, match="Too few rows: 8 are complete, which gives 7 free samples"):
+    with pytest.raises(ValueError, match="Too few rows: 8 are complete, which gives 7 degrees of freedom"):
         analyse(noise(8, "abcdefgh"), list("abcd"), list("efgh"))
