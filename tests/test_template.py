@@ -156,7 +156,7 @@ def test_a_link_made_by_one_row_is_traced_to_its_id(analyse):
     table.loc[7] = 50
     text = analyse(table.assign(name=[f"P{k}" for k in range(40)]), ["a"], ["b"], save_to=None, id="name")
     without = abs(table.drop(7).corr().loc["a", "b"])
-    assert f"Outlying rows: P7. Without them the first correlation is {without:.2f}" in text
+    assert f"Outlying rows, by id: P7. Without them the first correlation is {without:.2f}" in text
 
 
 def test_two_tables_may_use_the_same_names(analyse):
