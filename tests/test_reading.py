@@ -2,23 +2,38 @@
 
 import re
 from datetime import date
+from zipfile import ZipFile
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
 from cca_lesson.data import grid, read_views
+
+pytestmark = pytest.mark.filterwarnings("error")
 
 CLEAN = "name,a,b,c\nP,1.5,20,-3\nQ,2.25,1000,4\nR,3,30,0.5\nS,4,50,6\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 ROWS = [["name", "a", "b", "c"], ["P", 1.5, 20, -3], ["Q", 2.25, 1000, 4], ["R", 3, 30, 0.5], ["S", 4, 50, 6]]
 
 
+def edit(workbook, old, new):
+    """Change a workbook's XML, to make what other programs write."""
+    with ZipFile(workbook) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert any(re.search(old, xml) for xml in parts.values())
+    with ZipFile(workbook, "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, re.sub(old, new, xml))
+
+
 @pytest.fixture
 def read(tmp_path):
     """Save text, bytes or ``{worksheet: rows}``, and read it back."""
 
-    def read(content, view1=("a", "b"), view2=("c",), **options):
+    def read(content, view1=("a", "b"), view2=("c",), edits=(), **options):
         path = tmp_path / ("table.xlsx" if isinstance(content, dict) else "table.csv")
         if isinstance(content, dict):
             workbook = openpyxl.Workbook()
@@ -29,11 +44,21 @@ def read(tmp_path):
             workbook.save(path)
         else:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
+        for old, new in edits:
+            edit(path, old, new)
         return read_views(path, view1, view2, **options)
 
     return read
 
 
+FAR_DOWN = [
+    ("</sheetData>", '<row r="1048576"><c r="BZ1048576" s="0"/></row></sheetData>'),
+    ("A1:D5", "A1:BZ1048576"),
+]
+STRICT = [
+    (rf"schemas.openxmlformats.org/{part}/2006/", f"purl.oclc.org/ooxml/{part}/")
+    for part in ("spreadsheetml", "officeDocument")
+]
 SAME_TABLE = {
     "clean": (CLEAN, {}),
     "tabs": (CLEAN.replace(",", "\t"), {}),
@@ -47,16 +72,20 @@ SAME_TABLE = {
     "trailing separators": (CLEAN.replace("\n", ",,\n"), {}),
     "trailing separators below the header": (re.sub(r"(\d)\n", r"\1,\n", CLEAN), {}),
     "an optional last column": (CLEAN.replace("c\n", "c,remark\n").replace("-3", "-3,late"), {}),
-    "total and notes": (CLEAN + "Total,10.75,1100,7.5\n\nSource: survey, 2020\nAll in metres\n---\n", {}),
     "scientific last row": (CLEAN.replace("S,4,50,6", "New York,4e0,5E1,6e0"), {}),
     "typographic numerals": (CLEAN.replace("-3", "−3").replace("1.5", "１．５").replace("1000", "1 000"), {}),
     "thousands commas": (CLEAN.replace("1000", '"1,000"'), {"decimal": "."}),
     "thousands points": (GERMAN.replace("1000", "1.000"), {"decimal": ","}),
     "another encoding": (CLEAN.replace("P", "é").encode("cp1252"), {"encoding": "cp1252"}),
-    "a mean at the foot": (CLEAN + "Mean,2.69,275,1.88\n", {"last_row": 5}),
-    "a sample called Total": (CLEAN.replace("S", "Total"), {"last_row": 5}),
-    "workbook": ({"About": [["Read me"]], "Data": [["Title"], [], *ROWS, ["Total", 10.75, 1100, 7.5]]}, {}),
+    "a sample called Total": (CLEAN.replace("S", "Total"), {}),
+    "a blank after a quote": (CLEAN.replace("P", '"P" '), {}),
+    "an inch mark": (CLEAN.replace("P", '5" pipe'), {}),
+    "prose on two lines": (CLEAN.replace("P", '"one, two,\nthree, four, five"'), {}),
+    "workbook": ({"About": [["Read me"]], "Data": [["Title"], [], *ROWS]}, {}),
     "numbers stored as text": ({"Data": [ROWS[0], ["P", "1,5", " 20", "-3"], *ROWS[2:]]}, {}),
+    "a formatted cell far down": ({"Data": ROWS}, {"edits": FAR_DOWN}),
+    "an empty fill": ({"Data": ROWS}, {"edits": [("<fill>.*?</fill>", "<fill/>")]}),
+    "Strict Open XML": ({"Data": ROWS}, {"edits": STRICT}),
     "chosen worksheet": ({"Old": ROWS[:3], "New": ROWS}, {"sheet": "New"}),
 }
 
@@ -71,33 +100,37 @@ def test_a_table_gives_the_same_views_however_it_was_saved(read, content, option
 
 REFUSED = [
     (CLEAN, {"view2": ["nmae"]}, "no column 'nmae' in the header (row 1). Did you mean 'name'?"),
-    (CLEAN, {"view1": ["a", "A"]}, "'A' is twice in view1"),
-    (CLEAN, {"view2": ["b"]}, "'b' is in both view1 and view2"),
+    (CLEAN, {"view1": ["a", "A"]}, "'A' is asked for twice"),
+    (CLEAN, {"view2": ["b"]}, "'b' is asked for twice"),
+    (CLEAN, {"confounders": ["c"]}, "'c' is asked for twice"),
+    (CLEAN, {"groups": "name", "id": "name"}, "'name' is asked for twice"),
+    (CLEAN, {"categorical": ["name"]}, "some of the confounders"),
+    (CLEAN, {"view1": None, "view2": None}, "view1 needs the name"),
     (CLEAN, {"view2": []}, "view2 needs the name"),
     (CLEAN, {"decimal": ";"}, "decimal is ';'"),
     (CLEAN, {"last_row": -1}, "last_row is -1"),
-    (CLEAN.replace("name", "b"), {}, "'b' names both column 1 and column 3 in the header (row 1)"),
+    (CLEAN.replace("name", "b"), {}, "'b' names both column 1 and column 3"),
     ("Title\n\n" + CLEAN.replace("Q,2.25", "\nQ,<2"), {}, "Column 'a', row 6: '<2' is not a number"),
     (CLEAN.replace("1000", "inf"), {}, "Column 'b', row 3: 'inf' is not a number"),
     (CLEAN.replace("1000", "10²"), {}, "'10²' is not a number"),
-    (CLEAN.replace("1000", '"1,000"'), {}, "row 3: '1,000' may have a decimal mark or a thousands mark"),
-    ("a;b;c\n1.234;2;3\n4;5;6\n", {}, 'Pass decimal="."'),
-    (GERMAN.replace("0,5", "0.5"), {}, "Column 'c', row 4: '0.5' does not fit the decimal mark ','"),
+    (CLEAN.replace("1000", '"1,000"'), {}, "row 3: '1,000' leaves the decimal mark in doubt"),
+    ("a;b;c\n1.234;2;3\n4;5;6\n", {}, 'pass decimal="."'),
+    (GERMAN.replace("0,5", "0.5"), {}, "Column 'c', row 4: '0.5' leaves the decimal mark in doubt"),
     (CLEAN.replace("2.25", "2,25"), {}, "Row 3 has 5 cells, but the header has 4"),
     (CLEAN.replace("2.25,", ""), {"view1": ["a"], "view2": ["b"]}, "Row 3 has 3 cells"),
-    (CLEAN.replace("Q", '"Q'), {}, "quote left open"),
-    (CLEAN + ",10.75,1100,7.5\n", {}, "Row 6 holds the sums of the rows above it. Pass last_row=5"),
-    (CLEAN.replace("R", "North total"), {}, "Row 4 looks like a summary"),
-    (CLEAN.replace("S", "Max"), {}, "last_row=5 if they are samples"),
+    (CLEAN.replace("Q", '"Q'), {}, "Row 3 can't be split"),
     (CLEAN.encode("utf-16"), {}, "pass its encoding"),
     (CLEAN, {"encoding": "utf-9"}, "can't be read as utf-9"),
+    ('"a","b","c","d"\n"P",1,2,5,\n"Q",2,1,3,\n', {}, "header is one cell short"),
+    (CLEAN.replace("Q", '"').replace("R", '"'), {}, "Row 3 runs on into the next"),
+    (CLEAN.replace("1.5", "tall"), {}, "row 2: 'tall' is not a number. Write a plain number"),
     ("", {}, "empty"),
     ("a,b,c\n", {}, "no samples below the header"),
-    ("a,b,c\n1,,3\n4,,6\n", {}, "column 'b' lacks 2 of 2 values"),
+    ("a,b,c\n1,,3\n4,,6\n", {}, "commonest reason is: no value for b"),
     ({"Old": ROWS, "New": ROWS}, {}, "['Old', 'New'] all have these columns. Pass sheet="),
     ({"Data": ROWS}, {"sheet": "Date"}, "no worksheet 'Date'"),
     ({"Data": [[], *ROWS, ["T", date(2020, 1, 2), 1, 2]]}, {}, "Column 'a', row 7: '2020-01-02"),
-    ({"Data": [*ROWS, ["T", "1.234", 1, 2]]}, {}, "'1.234' may have a decimal mark"),
+    ({"Data": [*ROWS, ["T", "1.234", 1, 2]]}, {}, "'1.234' leaves the decimal mark in doubt"),
 ]
 
 
@@ -137,3 +170,148 @@ def test_a_file_that_is_no_modern_workbook_is_to_be_saved_again(tmp_path, name):
     (tmp_path / name).write_text(CLEAN)
     with pytest.raises(ValueError, match=r"Save .* as \.xlsx"):
         read_views(tmp_path / name, ["a"], ["b"])
+
+
+FIVE = "id,x,y,z\na,1,2,5\nb,2,1,3\nc,4,5,4\nd,3,3,1\ne,5,4,2\n"
+XYZ = {"view1": ["x", "y"], "view2": ["z"]}
+NO_SAMPLES = {
+    "sums and means in Chinese": (FIVE + "合计,15,15,15\n平均,3,3,3\n", [7, 8], "summary"),
+    "a mean": (FIVE + "Avg,3,3,3\n", [7], "summary"),
+    "mean, SD and N": (FIVE + "Mean,3,3,3\nSD,1.58,1.58,1.58\nN,5,5,5\n", [7, 8, 9], "summary"),
+    "extremes first": (FIVE + "Min,1,1,1\nMax,5,5,5\nMean,3,3,3\nCV,.53,.53,.53\n", [7, 8, 9, 10], "summary"),
+    "unlabelled sums": (FIVE + ",15,15,15\n", [7], "summary"),
+    "a sum beside rates": (FIVE + "All,15,3.4,2.7\n", [7], "summary"),
+    "a label among the numbers": (FIVE + ",Total,15,15\n", [7], "summary"),
+    "a total at the top": (FIVE.replace("a,", "All,15,15,15\na,"), [2], "summary"),
+    "subtotals": (FIVE.replace("c,", "N,3,3,8\nc,") + "S,12,12,7\nAll,15,15,15\n", [4, 8, 9], "summary"),
+    "units": (FIVE.replace("a,", ",cm,kg,s\na,"), [2], "'cm' is not a number"),
+    "a second header": (FIVE.replace("c,", "id,x,y,z\nc,"), [4], "'x' is not a number"),
+    "notes": (FIVE + "\nSource: survey, 2020\nSee pages 1, 2, 3, 4, 5\n---\n", [8, 9, 10], "no value for"),
+}
+
+
+@pytest.mark.parametrize(("content", "rows", "reason"), NO_SAMPLES.values(), ids=NO_SAMPLES)
+def test_a_row_that_is_no_sample_is_reported_by_its_number(read, content, rows, reason):
+    views = read(content, **XYZ)
+    assert_array_equal([*views.X1, *views.X2], [[1, 2, 4, 3, 5], [2, 1, 5, 3, 4], [5, 3, 4, 1, 2]])
+    assert [where for where, _ in views.left_out] == [f"row {row}" for row in rows]
+    assert all(reason in why for _, why in views.left_out)
+    assert views.dropped == len(rows)
+
+
+def test_samples_called_total_are_samples(read):
+    views = read(FIVE + "Total,7,9,8\nTotal,6,2,9\n", **XYZ)
+    assert (views.X2.tolist(), views.left_out) == ([[5, 3, 4, 1, 2, 8, 9]], ())
+
+
+def test_last_row_settles_where_the_samples_end(read):
+    views = read(FIVE + "f,3,3,3\ng,1,1,2\n", **XYZ, last_row=7)
+    assert (views.ids.tolist(), views.left_out) == (list("234567"), (("row 8", "below last_row"),))
+
+
+def test_a_common_answer_is_no_summary_though_it_equals_the_mean(read):
+    assert read("a,b,c\n" + "1,5,2\n3,3,3\n5,1,4\n" * 10 + "3,3,3\n").left_out == ()
+
+
+@pytest.mark.parametrize(("cell", "reason"), [("=1+1", "open and save"), ("#DIV/0!", "no value for a, b, c")])
+def test_a_workbook_row_of_errors_or_uncalculated_formulas_is_counted(read, cell, reason):
+    ((where, why),) = read({"Data": [*ROWS, [None, cell, cell, cell]]}).left_out
+    assert where == "row 6"
+    assert reason in why
+
+
+def test_a_workbook_with_one_far_value_is_refused_before_it_fills_the_memory(read):
+    far = '<row r="9000"><c r="XFD9000"><v>1</v></c></row></sheetData>'
+    with pytest.raises(ValueError, match="147,456,000 cells"):
+        read({"Data": ROWS}, edits=[("</sheetData>", far)])
+
+
+STUDY = """id,a,b,c,age,sex,site,family
+007,1,2,5,30,f,1,01
+p2,2,1,3,41.5,m ,2,01
+p3,4,5,4,52,,1,02
+p4,3,3,1,28,m,2,NA
+p5,5,4,2,33,f,1,02
+"""
+ROLES = {"confounders": ["age", "sex", "site"], "groups": "family", "id": "id"}
+
+
+def test_confounders_groups_and_ids_belong_to_the_same_rows(read):
+    views = read(STUDY, **ROLES, categorical=["site"])
+    assert views.X2.tolist() == [[5, 3, 2]]
+    assert views.confounders.index.tolist() == ["age", "sex", "site"]
+    assert views.confounders.to_numpy().tolist() == [[30, 41.5, 33], ["f", "m", "f"], ["1", "2", "1"]]
+    assert (views.groups.tolist(), views.ids.tolist()) == (["01", "01", "02"], ["007", "p2", "p5"])
+    assert views.left_out == (("row 4 (id p3)", "no value for sex"), ("row 5 (id p4)", "no value for family"))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("33", "unknown", "Column 'age', row 6: 'unknown' is a word among numbers"),
+        ("33,f", "33,F", "Column 'sex', row 6: 'F' is nearly 'f'"),
+        ("1,02", "1,0 1", "Column 'family', row 6: '0 1' is nearly '01'"),
+    ],
+)
+def test_a_slip_in_a_confounder_or_group_makes_no_new_level(read, old, new, message):
+    with pytest.raises(ValueError, match=message):
+        read(STUDY.replace(old, new), **ROLES)
+
+
+def test_a_data_frame_lends_its_index_and_its_categories():
+    columns = {"a": pd.array([1, None, 4]), 7: [True, True, False], "site": pd.Categorical([1, 2, 2])}
+    frame = pd.DataFrame(columns, pd.Index(["p", "q", "r"], name="who"))
+    views = read_views(frame, ["a"], None, confounders="site")
+    assert (views.X1.tolist(), views.X2.tolist(), views.names2) == ([[1, 4]], [[1, 0]], ("7",))
+    assert (views.confounders.loc["site"].tolist(), views.ids.tolist()) == (["1", "2"], ["p", "r"])
+    assert (views.groups, views.left_out) == (None, (("row q", "no value for a"),))
+    assert read_views(frame, ["a"], [7], id="who").ids.tolist() == ["p", "r"]
+
+
+def test_two_files_are_joined_on_the_text_of_their_ids(tmp_path):
+    first, second = tmp_path / "first.csv", tmp_path / "second.xlsx"
+    first.write_text("id,a,b,sex\n7,1,2,f\n007,3,5,m\n8,4,1,f\n9,2,2,m\n,6,6,f\n")
+    rows = [[9, None, 20], [10, 1, 30], ["007", 30, 40], [7, 10, 50]]
+    pd.DataFrame(rows, columns=["ID", "a", "age"]).to_excel(second, index=False)
+    views = read_views((first, second), None, None, ["age", "sex"], id="id")
+    assert (views.names1, views.names2, views.ids.tolist()) == (("a", "b"), ("a",), ["7", "007"])
+    assert (views.X1.tolist(), views.X2.tolist()) == ([[1, 3], [2, 5]], [[10, 30]])
+    assert views.confounders.to_numpy().tolist() == [[50, 40], ["f", "m"]]
+    assert views.left_out == (
+        ("row 4 of table 1 (id 8)", "its id is not in the other table"),
+        ("row 5 of table 1 and row 2 of table 2 (id 9)", "no value for a"),
+        ("row 6 of table 1", "no id"),
+        ("row 3 of table 2 (id 10)", "its id is not in the other table"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "message"),
+    [
+        ({"id": ["p", "p"]}, {}, "The id 'p' is in row 0 of table 2 and row 1 of table 2"),
+        ({"id": ["P", "Q"]}, {}, "No complete row has its id in both tables"),
+        ({"age": [30, 41]}, {"confounders": ["age"]}, "disagree on 'age' for id q"),
+        ({"a": [1, "x"]}, {}, "In table 2: Column 'a', row 1"),
+        ({}, {"groups": "family"}, "no column 'family' in either table"),
+        ({}, {"id": None}, "the column that joins them"),
+    ],
+)
+def test_a_join_in_doubt_is_refused(changes, options, message):
+    first = pd.DataFrame({"id": ["p", "q"], "a": [1, 2], "b": [5, 3], "age": [30, 40]})
+    with pytest.raises(ValueError, match=message):
+        read_views((first, first.assign(**changes)), None, None, **{"id": "id", **options})
+
+
+def test_thousands_of_columns_need_no_names(tmp_path):
+    X = np.random.default_rng(0).normal(size=(8, 8000))  # A row is longer than csv's limit for a cell.
+    wide = pd.DataFrame(X).add_prefix("gene").rename_axis("id")
+    wide.to_csv(tmp_path / "wide.tsv", sep="\t")
+    views = read_views((tmp_path / "wide.tsv", wide[::-1]), None, ["gene5"], id="id")
+    assert_array_equal(views.X1, X.T)
+    assert_array_equal(views.X2, X.T[[5]])
+
+
+def test_a_table_of_text_keeps_its_row_numbers_and_leading_zeros(tmp_path):
+    (tmp_path / "roster.csv").write_text("Class of 2026\n\nName;ID\nNA;007\n\nLee;8\n")
+    table = grid.read_table(tmp_path / "roster.csv", ["id"])
+    assert table.to_dict("index") == {4: {"Name": "NA", "id": "007"}, 6: {"Name": "Lee", "id": "8"}}

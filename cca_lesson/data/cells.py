@@ -15,20 +15,19 @@ NUMERAL = {
 }
 # 1.234 is a little over one in London, and over a thousand in Berlin.
 AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-PLAIN = {
-    ".": str.maketrans("", "", ",'’"),
-    ",": str.maketrans(",", ".", ".'’"),
-}
+PLAIN = {".": str.maketrans("", "", ",'’"), ",": str.maketrans(",", ".", ".'’")}
+WORD, DOUBTFUL = math.inf, -math.inf
 
 
 def text(cell: object) -> str:
-    """Return a cell as a spreadsheet shows it: the number 7.0 is ``7``."""
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
+    """Return a cell as a spreadsheet shows it: the number 7.0 is ``7``, and an accent has one coding."""
+    shown = str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    return unicodedata.normalize("NFC", shown.strip())
 
 
 def fold(cell: object) -> str:
-    """Return a cell's text without the differences that people overlook: case, blanks, coding of accents."""
-    return " ".join(unicodedata.normalize("NFC", text(cell)).casefold().split())
+    """Return a cell's text without the differences that people overlook: letter case and blanks."""
+    return " ".join(text(cell).casefold().split())
 
 
 def decimal_mark(cells: Iterable[object]) -> str | None:
@@ -39,19 +38,17 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
 
 
 def number(cell: object, decimal: str | None, seen: str | None) -> float:
-    """Return a cell's value: NaN if missing, infinity for a word. `seen` is the mark that the file suggests."""
+    """Return a cell's value, NaN if missing, `WORD` or `DOUBTFUL`. `seen` is the file's apparent mark."""
     if isinstance(cell, int | float):
-        return float(cell)
+        return WORD if math.isinf(cell) else cell
     cell, mark = _tidy(str(cell)), decimal or seen or "."
     if not decimal and (match := AMBIGUOUS.fullmatch(cell)) and match[1] != seen:
-        raise ValueError(f'{cell!r} may have a decimal mark or a thousands mark. Pass decimal="." or ",".')
+        return DOUBTFUL
     if NUMERAL[mark].fullmatch(cell):
         return float("".join(cell.translate(PLAIN[mark]).split()))
     if any(numeral.fullmatch(cell) for numeral in NUMERAL.values()):
-        raise ValueError(
-            f"{cell!r} does not fit the decimal mark {mark!r}. Use one mark, as set by decimal=."
-        )
-    return math.nan if MISSING.fullmatch(cell) else math.inf
+        return DOUBTFUL
+    return math.nan if MISSING.fullmatch(cell) else WORD
 
 
 def _tidy(cell: str) -> str:

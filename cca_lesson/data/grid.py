@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from statistics import median_high
@@ -23,8 +24,10 @@ BARE_FORMULA = re.compile(rb'(<c r="\w+")(?![^>]*"str")[^>]*><f[^>]*>(?:[^<]*</f
 
 
 def read_table(path: Path, names: Sequence[str], encoding: str = "utf-8") -> pd.DataFrame:
-    """Return what `read_cells` does, with every cell as text."""
-    return read_cells(path, names, encoding).map(text)
+    """Return what `read_cells` does, with every cell as text, and the columns `names` spelled as given."""
+    table = read_cells(path, names, encoding).map(text)
+    spelling = dict(zip(find_columns(table, names), names, strict=True))
+    return table.set_axis([spelling.get(j, name) for j, name in enumerate(table.columns)], axis=1)
 
 
 def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | None = None) -> pd.DataFrame:
@@ -44,10 +47,30 @@ def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | Non
     if separator:
         _check_lengths(body, header, names, separator)
     cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
-    spelling = {fold(name): name for name in names if name not in header}
-    table = pd.DataFrame(cells, list(body), [spelling.get(fold(name), name) for name in header], dtype=object)
-    table.attrs["decimal"] = "." if separator == "," else None
+    table = pd.DataFrame(cells, list(body), header, dtype=object)
+    table.attrs = {"header": f"header (row {top + 1})", "decimal": "." if separator == "," else None}
     return table
+
+
+def find_columns(table: pd.DataFrame, names: Sequence[str]) -> list[int]:
+    """Return the position of each name. Exact spelling settles a tie, as between ``t`` and ``T``."""
+    header, place = [text(name) for name in table.columns], table.attrs.get("header", "table")
+    alike: dict[str, list[int]] = {}
+    for j, name in enumerate(header):
+        alike.setdefault(fold(name), []).append(j)
+    found: dict[int, str] = {}
+    for name in names:
+        if fold(name) not in alike:
+            close = " or ".join(repr(header[alike[near][0]]) for near in get_close_matches(fold(name), alike))
+            hint = f"Did you mean {close}?" if close else f"It begins: {', '.join(header)[:300]}"
+            raise ValueError(f"There is no column {name!r} in the {place}. {hint}")
+        j, *others = [j for j in alike[fold(name)] if header[j] == text(name)] or alike[fold(name)]
+        if others:
+            raise ValueError(f"{name!r} names both column {j + 1} and column {others[0] + 1}. Rename one.")
+        if j in found:
+            raise ValueError(f"Column {name!r} is asked for twice. Give each column one role.")
+        found[j] = name
+    return list(found)
 
 
 def _header(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> tuple[tuple[int, int], int]:
@@ -92,13 +115,10 @@ def _check_lengths(body: dict[int, list[str]], header: list[str], names: Sequenc
     wanted = set(map(fold, names))
     needed = max((j for j, name in enumerate(header, 1) if fold(name) in wanted), default=len(header))
     usual = min(max(j for j, name in enumerate(header, 1) if name), median_high(map(len, body.values())))
+    between_values = re.compile(rf"[{mark}](?! [^\W\d])")  # In prose, a blank and a word would follow.
     at_foot = True
     for i, row in reversed(body.items()):
-        if any(
-            len(re.findall(rf"[{mark}](?! [^\W\d])", cell)) >= max(usual - 1, 1)
-            for cell in row
-            if "\n" in cell
-        ):
+        if any(len(between_values.findall(cell)) >= max(usual - 1, 1) for cell in row if "\n" in cell):
             raise ValueError(f"Row {i} runs on into the next. Is a quote left open, or used as a ditto mark?")
         if not (any(map(text, row[len(header) :])) or needed <= len(row) < usual):
             at_foot = at_foot and len(row) < usual
@@ -143,6 +163,4 @@ def _unpacked(path: Path) -> io.BytesIO:
 
 def _limit(size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise ValueError(
-            f"The file has {size:,} {unit}, and the limit is {limit:,}. Save only what you need."
-        )
+        raise ValueError(f"The file has {size:,} {unit}, and the limit is {limit:,}. Save a smaller copy.")

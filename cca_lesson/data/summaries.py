@@ -1,20 +1,23 @@
-"""Tell the rows that sum up other rows, by their numbers alone."""
+"""Tell the rows that sum up other rows, by their numbers alone. X has shape (n, D), and NaN for a gap."""
+
+import warnings
 
 import numpy as np
-import pandas as pd
 
 LONGEST_FOOT = 12
+CHANCE = 1e-3
 
 
 def summary_rows(X: np.ndarray) -> list[int]:
-    """Return the indices of the subtotals and the closing summaries among the rows of `X`, of shape (n, D)."""
+    """Return the indices of subtotals, of statistics at the foot, and of a total at the top."""
     filled = np.flatnonzero(~np.isnan(X).all(axis=1))
-    subtotals = filled[_subtotals(np.nan_to_num(X[filled]))]
-    rows = np.setdiff1d(filled, subtotals)
-    for end in range(max(3, len(rows) - LONGEST_FOOT), len(rows)):
-        if _sums_up(X[rows[end:]], X[rows[:end]]):
-            return [*subtotals, *rows[end:]]
-    return list(subtotals)
+    rows = np.delete(filled, _subtotals(np.nan_to_num(X[filled])))
+    ends = range(max(3, len(rows) - LONGEST_FOOT), len(rows))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # An empty or constant column.
+        rows = rows[: next((end for end in ends if _is_foot(X[rows[end:]], X[rows[:end]])), None)]
+    if len(rows) > 3 and _is_total(X[rows[:1]], X[rows[1:]])[0]:
+        rows = rows[1:]
+    return list(np.setdiff1d(filled, rows))
 
 
 def _subtotals(X: np.ndarray) -> list[int]:
@@ -22,38 +25,34 @@ def _subtotals(X: np.ndarray) -> list[int]:
     found = [-1]
     while len(rest := X[found[-1] + 1 :]) > 2:
         is_sum = np.isclose(rest[1:], rest.cumsum(axis=0)[:-1], rtol=1e-3, atol=0).all(axis=1)
-        is_largest = (abs(rest[1:]) > np.maximum.accumulate(abs(rest))[:-1]).mean(axis=1) > 0.5
+        is_largest = (abs(rest[1:]) > np.maximum.accumulate(abs(rest))[:-1]).sum(axis=1) > 1
         if not (hits := is_sum & is_largest).any():
             break
         found.append(found[-1] + 2 + int(hits.argmax()))
     return found[1:] if len(found) > 2 else []
 
 
-def _sums_up(foot: np.ndarray, X: np.ndarray) -> bool:
-    """Say whether the first row of `foot` and most others are statistics of `X`, and one too well for chance."""
-    table, empty = pd.DataFrame(X), np.isnan(foot)
-    total, sd = table.sum().to_numpy(), table.std().to_numpy()
-    others = [
-        table.mean(),
-        table.std(ddof=0),
-        table.sem(),
-        table.count(),
-        table.median(),
-        table.min(),
-        table.max(),
-    ]
-    # A value may be rounded to the digits that it shows. The fewer the columns, the closer it must be.
-    rounding = 0.501 / 10.0 ** sum(foot.round(digits) != foot for digits in range(7))
-    tolerance = np.fmin(rounding, sd * 1e-3 ** (1 / X.shape[1]))
-    fits = (
-        ((abs(foot - np.array([total, sd, sd**2, *others])[:, None]) <= tolerance) | empty)
-        .all(axis=2)
-        .any(axis=0)
-    )
-    is_rare = np.array([((row == X).sum(axis=0) < 2) for row in foot]) & ~empty
-    # A row of totals may hold rates too, which don't add up.
-    is_total = (
-        np.isclose(foot, total, rtol=5e-3, atol=0) & (abs(total) > 2 * table.abs().max().to_numpy())
-    ).mean(axis=1) >= 0.25
-    telling = is_total | fits & (is_rare.sum(axis=1) > max(1, X.shape[1] / 2))
-    return bool(telling.any() and (fits | is_total)[0] and (fits | is_total).mean() >= 0.5)
+def _is_total(rows: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """Say which rows hold sums: in every column, or far above any sample in a quarter, beside rates."""
+    is_sum, largest = np.isclose(rows, np.nansum(X, axis=0), rtol=1e-3, atol=0), np.fmax.reduce(abs(X))
+    is_small_count = (abs(rows) < 10) & (rows % 1 == 0)
+    is_far = (abs(rows) > 2 * largest) & ~is_small_count
+    in_all = is_sum.all(axis=1) & ((abs(rows) > largest).sum(axis=1) > 1)
+    return np.asarray(in_all | ((is_sum & is_far).mean(axis=1) >= 0.25))
+
+
+def _is_foot(rows: np.ndarray, X: np.ndarray) -> bool:
+    """Say whether `rows`, the first and at least half of them, are statistics of X, too nearly for chance."""
+    n, sd, count = len(X), np.nanstd(X, axis=0, ddof=1), np.isfinite(X).sum(axis=0)
+    moments = [np.nansum(X, axis=0), np.nanmean(X, axis=0), sd, sd**2, np.nanstd(X, axis=0), sd / count**0.5]
+    ranked = [np.nanmedian(X, axis=0), np.nanmin(X, axis=0), np.nanmax(X, axis=0)]
+    errors = abs(rows - np.array([*moments, count, *ranked])[:, None])
+    rounding = 0.501 / 10.0 ** sum(rows.round(digits) != rows for digits in range(7))
+    fits = ((errors <= rounding) | np.isnan(rows)).all(axis=2)
+    # Roughly how often a sample would come so near. Even exact hits occur, above all on a value seen twice.
+    exact = np.repeat([1 / n**2, 1 / n], [len(moments) + 1, len(ranked)])[:, None, None]
+    is_common = np.array([(row == X).sum(axis=0) > 1 for row in rows]) | np.isnan(rows)
+    by_cell = np.where(is_common, 1, np.fmax(errors / sd, exact).clip(max=1))
+    chance = np.where(fits, fits.size * by_cell.prod(axis=2), 1).min(axis=0).clip(max=1) * ~_is_total(rows, X)
+    explained = fits.any(axis=0) | (chance == 0)
+    return bool(chance.prod() < CHANCE and explained[0] and explained.mean() >= 0.5)
