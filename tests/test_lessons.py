@@ -54,7 +54,7 @@ def named_steps(notebook):
     return names
 
 
-@pytest.mark.parametrize("name", list(LESSONS)[2:9])
+@pytest.mark.parametrize("name", [*list(LESSONS)[2:9], "19_confounders"])
 def test_a_lesson_leaves_three_goals_to_the_learner_and_each_way_through_reaches_its_goal(name):
     names, found = named_steps(LESSONS[name]), list(turns(LESSONS[name]))
     assert len(found) >= 3

@@ -85,7 +85,14 @@ def with_ridge(x):
     return pairs(S11 + k * np.eye(2), S22 + k, S12)[0][0]
 
 
+def priced_step(x):
+    shrunk = x[:4] - np.clip(x[:4], -x[4], x[4])
+    w = shrunk / np.linalg.norm(shrunk)
+    return w, x[:4] @ w - x[4] * abs(w).sum()
+
+
 SECOND_METHOD = {
+    "20-priced-step": priced_step,
     "01-shapes": lambda x: ((x[1], x[3]), (x[3], x[0]), min(x[1:3])),
     "01-centre": lambda x: centred(x.reshape(2, 4)),
     "01-project": lambda x: x[:6].reshape(2, 3) @ x[6:].reshape(3, 3),

@@ -21,7 +21,7 @@ from nbformat import NotebookNode
 from cca_lesson.classroom.sheets import exercise_of
 from rebuild import ROOT, RebuildError, figure_names, read
 
-PARTS = {"Derive": range(9), "Use": range(9, 15), "Extend": range(15, 100)}
+PARTS = {"Derive": range(9), "Use": [*range(9, 14), 19, 20, 14], "Extend": range(15, 19)}
 # Whatever a page may link to. A file that is no page enters the site only if one does.
 SOURCES = ["*.md", "*.toml", "*.txt", ".ci", "cca_lesson", "docs", "figures", "notebooks", "tests", "tools"]
 MANIFEST = ".book-files"
@@ -169,7 +169,7 @@ def stage(root: Path, source: Path) -> None:
         path.write_text(NOTEBOOK_ANCHOR.sub(plain_anchor, path.read_text("utf-8")), encoding="utf-8")
 
     sections = {
-        **{part: [p for p in lessons if int(p.name[:2]) in numbers] for part, numbers in PARTS.items()},
+        **{part: [lessons[number] for number in numbers] for part, numbers in PARTS.items()},
         "Practise": [exercises, solutions],
         "Manual": [*sorted(source.glob("docs/*.md")), figures, source / "cca_lesson/data/CREDITS.md"],
     }
