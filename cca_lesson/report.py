@@ -15,17 +15,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from cca_lesson import pages
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_ROWS = 20
-HEAD = """<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width"><title>Canonical correlation analysis</title><style>
-body { font: 16px/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
-p { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #ddd }
-</style><h1>Canonical correlation analysis</h1>"""
+TITLE = "Canonical correlation analysis"
 
 
 def save(
@@ -46,7 +42,7 @@ def save(
         By title, which also names the files. The page needs no other file, and shows 20 rows of a table.
     """
     folder = _new_folder(Path(folder).expanduser().resolve())
-    page = [HEAD]
+    page = [f"<h1>{TITLE}</h1>"]
     for heading, paragraphs in text.items():
         page += [f"<h2>{escape(heading)}</h2>", *(f"<p>{escape(words)}</p>" for words in paragraphs)]
     page.append("<h2>Figures</h2>")
@@ -68,7 +64,9 @@ def save(
         page += [f"<h3>Table {number}. {escape(title)}</h3>", f"<div>{cells}</div>"]
         if len(table) > MAX_ROWS:
             page.append(f"<p>Rows not shown: {len(table) - MAX_ROWS:,}. All are in {path.name}.</p>")
-    (folder / "report.html").write_text("\n".join(page), encoding="utf-8", errors="replace")
+    (folder / "report.html").write_text(
+        pages.page(TITLE, "\n".join(page)), encoding="utf-8", errors="replace"
+    )
     return folder / "report.html"
 
 

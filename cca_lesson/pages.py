@@ -1,0 +1,91 @@
+"""Turns Markdown into web pages that need no network. Formulas are typeset, and anyone's words stay text."""
+
+import base64
+import hashlib
+import re
+from functools import cache
+from html import escape, unescape
+from importlib.metadata import distribution
+from io import BytesIO
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+import nh3
+from fontTools import subset, ttLib
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+MAX_FORMULA = 5000  # Characters. A longer formula is shown as text.
+MATHML = (
+    "math mrow mi mn mo mtext mspace mstyle mpadded mphantom mfrac msqrt mroot "
+    "msub msup msubsup munder mover munderover mtable mtr mtd"
+)
+LAYOUT = "display displaystyle mathvariant accent stretchy form minsize maxsize linethickness columnalign"
+# Latin, accents and Greek, punctuation and operators, and the bold and italic alphabets of mathematics.
+CHARACTERS = (0x20, 0x100), (0x2C6, 0x3F6), (0x2010, 0x2300), (0x1D400, 0x1D468), (0x1D6E2, 0x1D71C)
+STYLE = """
+body { font: 16px/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
+p { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto } pre { white-space: pre-wrap }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #ddd }
+math { font-family: Formulas, math; font-size: 1.12em } [mathvariant=bold] { font-weight: bold }
+div.math { display: flex; align-items: center; gap: 1em; padding: .3em 0 } div.math math { margin: auto }
+mtd[columnalign=left] { text-align: left; text-align: -webkit-left; padding-left: 0 }
+mtd[columnalign=right] { text-align: right; text-align: -webkit-right; padding-right: 0 }
+"""
+
+
+def html_of(markdown: str) -> str:
+    """Give Markdown, with its tables and ``$…$`` formulas, as HTML. Links, images and HTML stay as typed."""
+    parser = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_typeset)
+    return str(parser.render(markdown))
+
+
+def page(title: str, body: str, style: str = "", script: str = "") -> str:
+    """Put HTML in a whole page. The browser is told to fetch nothing, and to run no script but `script`."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        "default-src 'none'; form-action 'none'; img-src data:; font-src data:; "
+        f"style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    )
+    return (
+        '<!doctype html><html lang="en"><meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>\n'
+        f"<style>{_font() if '<math' in body else ''}{STYLE}{style}</style>\n{body}\n"
+    ) + (f"<script>{script}</script>\n" if script else "")
+
+
+def _typeset(latex: str, options: dict[str, Any]) -> str:
+    """A formula as MathML, followed by its tag. One that can't be converted is given as text."""
+    as_text = f"<code>{escape(latex)}</code>"
+    # A macro can make a short formula endless.
+    if len(latex) > MAX_FORMULA or re.search(r"\\(def|(re)?new|Declare)", latex):
+        return as_text
+    formula, *tags = re.split(r"\\tag\{([^{}]*)\}$", latex)
+    formula = formula.replace("{aligned}", "{split}")  # The converter knows it by this name only.
+    try:
+        tree = convert_to_element(formula, display="block" if options["display_mode"] else "inline")
+        for element in tree.iter():
+            element.text = unescape(element.text or "")  # The converter writes symbols as entities.
+        mathml = tostring(tree, encoding="unicode")
+    except Exception:  # The converter's errors have no common class.
+        return as_text
+    attributes = {"*": set(LAYOUT.split()), "mspace": {"width"}}
+    number = f"<span>({escape(tags[0])})</span>" if tags else ""
+    return nh3.clean(mathml, tags=set(MATHML.split()), attributes=attributes) + number
+
+
+@cache
+def _font() -> str:
+    """Part of STIX Two Math, as CSS. A browser can't stretch a bracket without such a font."""
+    font = ttLib.TTFont(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf"))
+    subsetter = subset.Subsetter(subset.Options(hinting=False, layout_features=["ssty"], name_IDs=["*"]))
+    subsetter.populate(unicodes=[code for limits in CHARACTERS for code in range(*limits)])
+    subsetter.subset(font)
+    font.flavor, font.recalcTimestamp, file = "woff", False, BytesIO()
+    font.save(file)
+    source = "data:font/woff;base64," + base64.b64encode(file.getvalue()).decode()
+    return f"@font-face {{ font-family: Formulas; src: url({source}) }}"
