@@ -21,7 +21,7 @@ from cca_lesson.classroom.causes import fault_in_value
 from cca_lesson.classroom.compare import Same, close, close_up_to_sign, numbers, plain, without_listing
 from cca_lesson.classroom.feedback import Fault, Feedback, Practice, Unanswered, quote
 from cca_lesson.classroom.functions import attempt, fault_in_function
-from cca_lesson.classroom.sheets import blank_answers, course_master, unpack
+from cca_lesson.classroom.masters import blank_answers, course_master, unpack
 from cca_lesson.classroom.sitting import Sitting, run_check
 from cca_lesson.course import MASTERS
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from cca_lesson.classroom.causes import fault_in_value
 from cca_lesson.classroom.feedback import Feedback, quote
-from cca_lesson.classroom.sheets import Exercise
+from cca_lesson.classroom.masters import Exercise
 
 
 def run_check(sealed: str) -> Feedback:

@@ -1,0 +1,242 @@
+"""Reads a master: a notebook that holds questions, solutions and checks.
+
+Its first code cell sets up imports and data. Answer cells hold solution regions, check cells end in a check,
+and worked solutions are mark-scheme regions. A cell gets nbgrader's metadata from what it says.
+"""
+
+import ast
+import base64
+import copy
+import hashlib
+import json
+import lzma
+import math
+import re
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from cca_lesson.course import MASTERS
+
+RELEASED = Path(__file__).with_name("format_1.json.xz")  # The code and titles of the masters of format 1.
+MAX_BYTES = 20_000_000
+MAX_CELLS = 1000
+STUB = "# Write your answer in this cell."
+KINDS = "value|example|function|line|derivation"
+NAMED_CHECK = re.compile(
+    r"\A# Run this cell to (?:check|preview) exercise ([\w-]+)"
+    r'|\bcheck\.exercise\("([\w-]+)"\)'
+    rf"|^check\.(?:{KINDS})\((?:\s|#.*\n)*(?:name *= *)?['\"](\w+)['\"]",
+    flags=re.M,
+)
+VARIANT = re.compile(r"((?:^|; *)variant *(?:: *int *)?= *)\d[\d_]*", flags=re.M)
+MAGIC = re.compile(r"^(?:%+|!)[a-zA-Z].*", flags=re.M)  # IPython's own lines, which a check does without.
+
+
+class NotebookError(ValueError):
+    """A file can't be used. The message names the cause and the cure."""
+
+
+def read_notebook(path: Path) -> NotebookNode:
+    """Read a notebook, whatever its file name."""
+    if path.stat().st_size > MAX_BYTES:
+        raise NotebookError(f"larger than {MAX_BYTES // 10**6} MB: clear its outputs and save it again")
+    try:
+        content = json.loads(path.read_bytes())
+        notebook = nbformat.v4.to_notebook(content)
+        sound = notebook.nbformat == 4 and all(
+            isinstance(cell.source, str)
+            and cell.cell_type
+            and isinstance(cell.metadata.get("nbgrader", {}), dict)
+            for cell in notebook.cells
+        )
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
+        sound = False
+    if not sound:
+        raise NotebookError(
+            "not a notebook, or a damaged one: unpack it if it is a zip, or ask for the .ipynb file"
+        )
+    if len(notebook.cells) > MAX_CELLS:
+        raise NotebookError(f"more than {MAX_CELLS} cells: remove those that are not needed")
+    return notebook
+
+
+def exercise_of(cell: NotebookNode) -> str | None:
+    """The id of the exercise that a cell checks, if it is a check cell."""
+    if cell.cell_type != "code":
+        return None
+    marks = cell.metadata.get("nbgrader", {})
+    if marks.get("grade") and not marks.get("solution"):
+        return str(marks.get("grade_id"))
+    named = NAMED_CHECK.search(cell.source)  # Some editors drop metadata, so the source carries the id too.
+    return named and (named[1] or named[2] or named[3])
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """One exercise of a master. `sealed` is its check with the first cell, encoded for `check.sealed`."""
+
+    title: str
+    points: float
+    sealed: str
+
+
+@dataclass(frozen=True)
+class Master:
+    """A master notebook. Its file name, without the extension, is the id of its sheet."""
+
+    name: str
+    notebook: NotebookNode
+    setup: str
+    exercises: dict[str, Exercise]
+
+
+def read_master(path: Path) -> Master:
+    """Read a master, and refuse one that would leak a solution or give wrong marks."""
+    try:
+        return _as_master(path.stem, read_notebook(path))
+    except NotebookError as error:
+        raise NotebookError(f"{path.name}: {error}") from None
+
+
+def _as_master(sheet: str, notebook: NotebookNode) -> Master:
+    setup = next((cell.source for cell in notebook.cells if cell.cell_type == "code"), "")
+    exercises: dict[str, Exercise] = {}
+    answers: list[str] = []
+    answered: set[str] = set()
+    title = ""
+    for number, cell in enumerate(notebook.cells, start=1):
+        if cell.cell_type == "markdown":
+            title = next(iter(re.findall(r"^## (.+)", cell.source, flags=re.M)), title)
+        if name := exercise_of(cell):
+            variable, points = _variable_and_points(cell, number)
+            if not cell.metadata.get("nbgrader", {}).get("grade") and variable not in answered:
+                raise NotebookError(
+                    f"cell {number} checks `{variable}`, but no answer cell above sets it. "
+                    "Put its solution between the lines ### BEGIN SOLUTION and ### END SOLUTION"
+                )
+            name = variable if name in exercises else name  # A copied cell brings its original's metadata.
+            if name in exercises or not re.fullmatch(r"[\w-]+", name):
+                raise NotebookError(
+                    f"cell {number} needs a variable or grade_id of its own: letters, digits, _ and -"
+                )
+            _give_role(cell, name, grade=True, locked=True, points=points)
+            sealed = base64.b64encode(MAGIC.sub("", f"{setup}\n{cell.source}").encode()).decode()
+            exercises[name] = Exercise(title or name, points, sealed)
+        else:
+            without_solution(cell, number)
+            marks = cell.metadata.get("nbgrader", {})
+            if marks.get("solution") or "BEGIN SOLUTION" in cell.source:
+                own = marks.get("grade_id")
+                answers.append(own if own and own not in answers else f"answer-{len(answers) + 1}")
+                _give_role(cell, answers[-1], solution=True)
+                answered.update(re.findall(r"\w+", cell.source))
+    if not exercises:
+        raise NotebookError("no check cell: end one in a check, such as check.value(..., points=2)")
+    return Master(sheet, notebook, setup, exercises)
+
+
+def _give_role(cell: NotebookNode, name: str, **role: float) -> None:
+    plain = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
+    cell.metadata["nbgrader"] = plain | role | {"grade_id": name}
+
+
+def for_student(master: Master, student: str) -> Master:
+    """The master with a student's own `variant`, which follows from its name and their id."""
+    notebook = copy.deepcopy(master.notebook)
+    first, *others = (cell for cell in notebook.cells if cell.cell_type == "code")
+    if any(VARIANT.search(cell.source) for cell in others):
+        raise NotebookError(f"{master.name}: set `variant` in the first code cell, and in no other")
+    digest = hashlib.sha256(f"{master.name}/{student}".encode()).hexdigest()
+    first.source = VARIANT.sub(rf"\g<1>{1 + int(digest[:7], 16)}", first.source)
+    return _as_master(master.name, notebook)
+
+
+@cache
+def course_master(name: str) -> Master | None:
+    """The installed course's master of this name, if there is one."""
+    return next((read_master(path) for path in MASTERS.glob("*.ipynb") if path.stem == name), None)
+
+
+def is_installed(master: Master) -> bool:
+    """Whether a master has the checks of the course's own, so that every student has them too."""
+    installed = course_master(master.name)
+    return installed is not None and installed.exercises == master.exercises
+
+
+@cache
+def released_masters() -> dict[str, Master]:
+    """The course's masters as they were in format 1. Its sheets carry these very checks."""
+    stored = json.loads(lzma.decompress(RELEASED.read_bytes()))
+    return {name: _as_master(name, nbformat.from_dict(notebook)) for name, notebook in stored.items()}
+
+
+def pack(master: Master) -> str:
+    """What a sheet needs of its master, as text that a reader does not take in at a glance."""
+    checks = {
+        name: (x.title, x.points, base64.b64decode(x.sealed).decode()) for name, x in master.exercises.items()
+    }
+    return base64.b64encode(zlib.compress(json.dumps([checks, blank_answers(master)]).encode())).decode()
+
+
+def unpack(text: str) -> tuple[dict[str, Exercise], list[str]]:
+    """The exercises and the blank answers that `pack` stored."""
+    checks, blanks = json.loads(zlib.decompress(base64.b64decode(text)))
+    exercises = {
+        name: Exercise(title, points, base64.b64encode(code.encode()).decode())
+        for name, (title, points, code) in checks.items()
+    }
+    return exercises, blanks
+
+
+def blank_answers(master: Master) -> list[str]:
+    """The sources of the answer cells, as a student gets them."""
+    cells = [cell for cell in master.notebook.cells if cell.metadata.get("nbgrader", {}).get("solution")]
+    return [without_solution(cell, 0) for cell in cells]
+
+
+def check_call(cell: NotebookNode) -> Any:
+    """The call that a check cell ends in, as a syntax tree."""
+    return ast.parse(MAGIC.sub("", cell.source)).body[-1].value  # type: ignore[attr-defined]
+
+
+def arguments_of(cell: NotebookNode) -> dict[str, ast.expr]:
+    """A check's named arguments, and the `name` of its variable."""
+    call = check_call(cell)
+    return dict(zip(["name"], call.args, strict=False)) | {word.arg: word.value for word in call.keywords}
+
+
+def _variable_and_points(cell: NotebookNode, number: int) -> tuple[str, float]:
+    try:
+        arguments = arguments_of(cell)
+        points = ast.literal_eval(arguments["points"])
+        if 0 <= points < math.inf:
+            return str(getattr(arguments.get("name"), "value", "")), points
+    except (SyntaxError, ValueError, TypeError, LookupError, AttributeError):
+        pass
+    raise NotebookError(
+        f"cell {number} must be Python that ends in a check, such as check.value(..., points=2), "
+        "with 0 points or more. Is this a students' sheet, and not its master?"
+    )
+
+
+def without_solution(cell: NotebookNode, number: int) -> str:
+    """The source of a cell that is no check, without its solution."""
+    marks = cell.metadata.get("nbgrader", {})
+    if marks.get("grade"):
+        raise NotebookError(
+            f"cell {number} is to be marked by hand, which this grader can't do. Remove its points"
+        )
+    source = cell.source
+    for region, stub in [("SOLUTION", rf"\1{STUB}"), ("MARK SCHEME", "")]:
+        source = re.sub(rf"^([ \t]*).*BEGIN {region}(?s:.*?)END {region}.*$", stub, source, flags=re.M)
+    if re.search(r"(BEGIN|END) (SOLUTION|MARK SCHEME)", source):
+        raise NotebookError(f"cell {number} has a BEGIN or END line without its partner. Add the missing one")
+    if cell.cell_type == "code" and re.search(rf"HIDDEN TESTS|check\.({KINDS})\(", source):
+        raise NotebookError(f'cell {number} holds a check. End it in one, as in check.value("name", ...)')
+    return STUB if marks.get("solution") and source == cell.source else source.strip()
