@@ -127,7 +127,7 @@ REFUSED = [
     ("", {}, "empty"),
     ("a,b,c\n", {}, "no samples below the header"),
     ("a,b,c\n1,,3\n4,,6\n", {}, "commonest reason is: no value for b"),
-    ({"Old": ROWS, "New": ROWS}, {}, "['Old', 'New'] all have these columns. Pass sheet="),
+    ({"Old": ROWS, "New": ROWS}, {}, "['Old', 'New'] fit these names equally. Pass sheet="),
     ({"Data": ROWS}, {"sheet": "Date"}, "no worksheet 'Date'"),
     ({"Data": [[], *ROWS, ["T", date(2020, 1, 2), 1, 2]]}, {}, "Column 'a', row 7: '2020-01-02"),
     ({"Data": [*ROWS, ["T", "1.234", 1, 2]]}, {}, "'1.234' leaves the decimal mark in doubt"),
@@ -300,6 +300,15 @@ def test_a_join_in_doubt_is_refused(changes, options, message):
     first = pd.DataFrame({"id": ["p", "q"], "a": [1, 2], "b": [5, 3], "age": [30, 40]})
     with pytest.raises(ValueError, match=message):
         read_views((first, first.assign(**changes)), None, None, **{"id": "id", **options})
+
+
+def test_two_worksheets_of_one_workbook_are_joined_only_when_named(read, tmp_path):
+    read({"One": ROWS, "Two": [["name", "d"], ["S", 9], ["P", 8]]})
+    pair = (tmp_path / "table.xlsx",) * 2
+    views = read_views(pair, None, None, ["c"], id="name", sheet=("One", "Two"))
+    assert (views.X1.tolist(), views.X2.tolist()) == ([[1.5, 4], [20, 50]], [[8, 9]])
+    with pytest.raises(ValueError, match="Pass sheet="):
+        read_views(pair, None, None, ["c"], id="name")
 
 
 def test_thousands_of_columns_need_no_names(tmp_path):

@@ -44,7 +44,7 @@ def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | Non
         raise ValueError(f"The table is empty: there are no samples below the header (row {top + 1}).")
     header = [text(cell) for cell in rows[top]]
     _limit(len(body) * len(header), MAX_CELLS, "cells")
-    if separator:
+    if separator and any(header):
         _check_lengths(body, header, names, separator)
     cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
     table = pd.DataFrame(cells, list(body), header, dtype=object)
@@ -144,7 +144,7 @@ def _worksheet(path: Path, names: Sequence[str], sheet: str | None) -> list[list
     found = {title: _header(rows[title], names)[0][0] for title in titles if rows[title]}
     best = [title for title in found if found[title] == max(found.values())]
     if len(best) > 1 and found[best[0]]:
-        raise ValueError(f"The worksheets {best} all have these columns. Pass sheet={best[0]!r}, say.")
+        raise ValueError(f"The worksheets {best} fit these names equally. Pass sheet={best[0]!r}, say.")
     return rows[best[0]] if best else []
 
 

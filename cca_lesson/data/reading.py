@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cca_lesson.data.views import Views
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    Source = str | PathLike[str] | pd.DataFrame
+    Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def read_views(

@@ -27,7 +27,7 @@ def samples(
         summaries = summary_rows(np.where(is_number, X[:, :D], np.nan))
         reasons[summaries] = "a summary of other rows (if it is a sample, pass last_row=)"
 
-    def refusal(i: int, j: int, fault: str) -> ValueError:
+    def refusal(i: np.intp, j: np.intp, fault: str) -> ValueError:
         return ValueError(f"Column {names[j]!r}, row {cells.index[i]}: {text(grid[i, j])[:60]!r} {fault}.")
 
     for i, j in np.argwhere(X == DOUBTFUL)[:1]:
@@ -46,7 +46,9 @@ def samples(
             cure = " (open and save the workbook, to calculate its formulas)" * (UNCALCULATED in grid[i])
             reasons[i] = f"no value for {', '.join(gaps[:3])}{', …' * (len(gaps) > 3)}{cure}"
     if not (used := np.flatnonzero(reasons == "")).size:
-        raise ValueError(f"No row is complete. The commonest reason is: {pd.Series(reasons).mode().get(0)}.")
+        raise ValueError(
+            f"No row is complete. The commonest reason is: {pd.Series(reasons).mode().get(0, 'no rows')}."
+        )
 
     values = pd.DataFrame(X[used], columns=names)
     for j in np.flatnonzero((X[used] == WORD).any(axis=0)):

@@ -53,7 +53,7 @@ def read_part(
         )
         table, end = table.astype(object).where(table.notna(), "").set_axis(source.index), last_row
     else:
-        table = read_cells(Path(source).expanduser(), named + extra + roles.id, encoding, sheet)
+        table = read_cells(Path(source).expanduser(), named + roles.id, encoding, sheet)
         end = last_row and int((table.index <= last_row).sum())
     if len(views) == 1:
         extra = [name for name in extra if fold(name) in map(fold, table.columns)]
