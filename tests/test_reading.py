@@ -77,7 +77,7 @@ SAME_TABLE = {
     "thousands commas": (CLEAN.replace("1000", '"1,000"'), {"decimal": "."}),
     "thousands points": (GERMAN.replace("1000", "1.000"), {"decimal": ","}),
     "another encoding": (CLEAN.replace("P", "é").encode("cp1252"), {"encoding": "cp1252"}),
-    "a sample called Total": (CLEAN.replace("S", "Total"), {}),
+    "a sample called Total": (CLEAN.replace("S", "Total"), {"last_row": 5}),
     "a blank after a quote": (CLEAN.replace("P", '"P" '), {}),
     "an inch mark": (CLEAN.replace("P", '5" pipe'), {}),
     "prose on two lines": (CLEAN.replace("P", '"one, two,\nthree, four, five"'), {}),
@@ -199,9 +199,14 @@ def test_a_row_that_is_no_sample_is_reported_by_its_number(read, content, rows, 
     assert views.dropped == len(rows)
 
 
-def test_samples_called_total_are_samples(read):
-    views = read(FIVE + "Total,7,9,8\nTotal,6,2,9\n", **XYZ)
-    assert (views.X2.tolist(), views.left_out) == ([[5, 3, 4, 1, 2, 8, 9]], ())
+@pytest.mark.parametrize(
+    ("foot", "rows"), [("Total,7,9,8\nTotal,6,2,9\n", "7, 8"), ("f,1,1,7\nMax,5,5,7\n", "8")]
+)
+def test_a_label_that_the_numbers_do_not_bear_out_is_asked_about(read, foot, rows):
+    with pytest.raises(ValueError, match=rf"labelled as summaries.*\[{rows}\]"):
+        read(FIVE + foot, **XYZ)
+    views = read(FIVE + foot, **XYZ, last_row=8)
+    assert (views.X2.shape, views.left_out) == ((1, 7), ())
 
 
 def test_last_row_settles_where_the_samples_end(read):

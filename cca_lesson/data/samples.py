@@ -44,7 +44,9 @@ def samples(
             reasons[i] = f"{word[:60]!r} is not a number"
         else:
             cure = " (open and save the workbook, to calculate its formulas)" * (UNCALCULATED in grid[i])
-            reasons[i] = f"no value for {', '.join(gaps[:3])}{', …' * (len(gaps) > 3)}{cure}"
+            reasons[i] = (
+                f"no value for {', '.join(gaps[:3])}{f' and {len(gaps) - 3} more' * (len(gaps) > 3)}{cure}"
+            )
     if not (used := np.flatnonzero(reasons == "")).size:
         raise ValueError(
             f"No row is complete. The commonest reason is: {pd.Series(reasons).mode().get(0, 'no rows')}."

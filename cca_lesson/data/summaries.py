@@ -1,11 +1,28 @@
-"""Tell the rows that sum up other rows, by their numbers alone. X has shape (n, D), and NaN for a gap."""
+"""Tell the rows that sum up other rows, by their numbers. X has shape (n, D), and NaN for a gap."""
 
+import re
 import warnings
 
 import numpy as np
+import pandas as pd
+
+from cca_lesson.data.cells import fold
 
 LONGEST_FOOT = 12
 CHANCE = 1e-3
+TOTAL = re.compile(r"(.* )?(sub-?)?totals?( .*|:)?")
+STATISTIC = re.compile(r"(sum|mean|average|median|sd|std|min|max|count):?")
+
+
+def refuse_unexplained(kept: pd.DataFrame) -> None:
+    """Ask about a kept row that is labelled as a summary. It may be a weighted mean, or a child called Max."""
+    labels = [next(filter(None, map(fold, row))) for row in kept.to_numpy()]
+    doubtful = [row for row, label in zip(kept.index, labels, strict=True) if TOTAL.fullmatch(label)]
+    if doubtful := doubtful or list(kept.index[-1:] if STATISTIC.fullmatch(labels[-1]) else []):
+        raise ValueError(
+            f"These rows are labelled as summaries, but their numbers don't show it: {doubtful[:10]}. "
+            "Delete them or, if they are samples, pass last_row= with the number of the last row of samples."
+        )
 
 
 def summary_rows(X: np.ndarray) -> list[int]:

@@ -9,6 +9,7 @@ import pandas as pd
 from cca_lesson.data.cells import MISSING, fold, text
 from cca_lesson.data.grid import find_columns, read_cells
 from cca_lesson.data.samples import samples
+from cca_lesson.data.summaries import refuse_unexplained
 from cca_lesson.data.views import Views
 
 
@@ -64,6 +65,8 @@ def read_part(
     variables = [name for view in names for name in view]
     cells = table.iloc[:, find_columns(table, variables + extra)].set_axis(variables + extra, axis=1)
     values, reasons = samples(cells, len(variables), labels, decimal, end)
+    if end is None:
+        refuse_unexplained(table[reasons == ""])
     ids = map(text, table.iloc[:, find_columns(table, roles.id)[0]] if roles.id else table.index)
     rows = pd.DataFrame({"where": [f"row {row}" for row in table.index], "why": reasons})
     rows["id"] = ["" if MISSING.fullmatch(id) else id for id in ids]
