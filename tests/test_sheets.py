@@ -15,7 +15,8 @@ import pytest
 
 from cca_lesson.classroom import check
 from cca_lesson.classroom.gradebook import read_masters
-from cca_lesson.classroom.sheets import CALL, exercise_of, make_sheet, read_notebook, released_masters
+from cca_lesson.classroom.masters import exercise_of, read_notebook, released_masters
+from cca_lesson.classroom.sheets import CALL, make_sheet
 
 TESTS = Path(__file__).parent
 NOTEBOOKS = TESTS.parent / "notebooks"

@@ -9,7 +9,8 @@ import pytest
 from test_grading import RIGHT, quiz
 
 from cca_lesson.classroom import check
-from cca_lesson.classroom.sheets import CALL, exercise_of, make_sheet, read_master, released_masters
+from cca_lesson.classroom.masters import exercise_of, read_master, released_masters
+from cca_lesson.classroom.sheets import CALL, make_sheet
 
 HAND_INS = Path(__file__).parent / "hand_ins"
 LESSONS = json.loads(lzma.decompress((HAND_INS / "released_lessons.json.xz").read_bytes()))

@@ -17,7 +17,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from cca_lesson.classroom.sheets import NotebookError, write_sheet
+from cca_lesson.classroom.masters import NotebookError
+from cca_lesson.classroom.sheets import write_sheet
 from equations import equations_page
 
 ROOT = Path(__file__).resolve().parents[1]

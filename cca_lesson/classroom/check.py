@@ -40,6 +40,7 @@ __all__ = [
     "line",
     "numbers",
     "practice",
+    "preview",
     "sealed",
     "total",
     "value",
@@ -140,7 +141,8 @@ def derivation(
     """Check a derivation in the board's notation, from the steps `given` and the lines of `start`.
 
     Full points need every line proved, every goal reached, and no leap: a line whose proof calls on earlier
-    equations more than `longest` times. Right lines on the way to a goal earn part of the points.
+    equations more than `longest` times, or needs a square that is not written down. Right lines on the way
+    to a goal earn part of the points.
     """
     goals = [goal] if isinstance(goal, str) else list(goal)
     if not goals or longest < 1:
@@ -188,6 +190,26 @@ def practice(name: str, answer: Any = None) -> Feedback:
     if found is None:
         return Feedback(0, f"There is no exercise {quote(name)}. Check the name, and run the first cell.")
     return Feedback(0, _sitting.practise(name, found, answer))
+
+
+def preview(
+    name: str, *, line: Mapping[str, str] | None = None, derivation: Mapping[str, str] | None = None
+) -> Feedback:
+    """Show how an answer is read, with no verdict. An exam calls this in place of each check.
+
+    For algebra, `line` or `derivation` declares the symbols that the exercise adds to the course's.
+    """
+    try:
+        answer = _watch.answer(name)
+    except (Unanswered, Stale) as advice:
+        return Feedback(0, f"○ This exercise is **not answered yet**. {advice}")
+    shown = ""
+    if line is not None or derivation is not None:
+        from cca_lesson.classroom.previews import typeset_derivation, typeset_line  # As in `line`.
+
+        typeset = typeset_derivation if line is None else typeset_line
+        shown = typeset(_watch.equation(name, answer), line or derivation or {})
+    return Feedback(0, f"`{name}` has an answer. It will be marked after you hand in.\n\n{shown}".strip())
 
 
 def sealed(text: str) -> Feedback:

@@ -4,13 +4,16 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from cca_lesson.classroom.feedback import Fault, quote
 from cca_lesson.derivation.examples import theory
 from cca_lesson.proof import Chapter, Step
 from cca_lesson.proof.blackboard import Board
+from cca_lesson.proof.kernel.algebra import Polynomial
+from cca_lesson.proof.kernel.rules import Kernel, Proof
 from cca_lesson.proof.kernel.tree import Claim, Node, Unsupported, parts, symbols_in
-from cca_lesson.proof.prover import QUICK, THOROUGH, Fact, Found
+from cca_lesson.proof.prover import QUICK, THOROUGH, Fact, Prover
 from cca_lesson.proof.reading import fit, read
 from cca_lesson.proof.spelling import Unreadable, restore_backslashes
 from cca_lesson.proof.typeset import inline
@@ -22,6 +25,15 @@ FAR = 4  # How many lines are taken to be missing where the search finds no way.
 OWN_GIVEN = (
     "An answer may assume nothing beyond what the exercise gives. Write a plain line, and it will be judged."
 )
+
+
+class Proved(NamedTuple):
+    """A proof as the prover finds it, and the kernel in whose letters it is written."""
+
+    proof: Proof
+    sources: tuple[Fact | None, ...]
+    uses: tuple[Fact, ...]
+    kernel: Kernel
 
 
 class _Leap(Line):
@@ -37,7 +49,7 @@ class SetBoard(Board):
     def __init__(self, given: Sequence[Step], start: str) -> None:
         super().__init__(list(given) or [Chapter(theory, 0, {}).state("", why="")])
         self.entries = self.entries[: len(given)]
-        self.proofs: dict[Fact, Found] = {}  # The learner's proved lines.
+        self.proofs: dict[Fact, Proved] = {}  # The learner's proved lines.
         self.numbers: dict[Fact, int] = {}
         self.joined: set[Fact] = set()  # Those of them that join the ends of a chain.
         self._is_set = False
@@ -49,10 +61,15 @@ class SetBoard(Board):
         """The claims of one statement, as they are written."""
         return read(" ".join(restore_backslashes(text).split()), self.scope.names, self.scope.definitions)
 
-    def prove(self, claim: Claim, among: Sequence[Fact], budgets: Sequence[int] = QUICK) -> Found | None:
-        self.setting.prover.start_clock(SECONDS)
+    def prove(self, claim: Claim, among: Sequence[Fact], budgets: Sequence[int] = QUICK) -> Proved | None:
+        prover = self.setting.prover
+        if claim.relation != "=":  # A kernel can't set a known inequality aside, so it would prove itself.
+            known = [f for f in self.setting.facts if f in among or (f.assumed and f.claim.relation != "=")]
+            prover = Prover(self.setting.definitions, known)
+        prover.start_clock(SECONDS)
         with suppress(Unsupported):
-            return self.setting.prover.prove(claim, budgets, among)
+            if found := prover.prove(claim, budgets, among):
+                return Proved(*found, prover.kernel)
         return None
 
     def _statement(self, keyword: str, body: str) -> None:
@@ -119,7 +136,12 @@ def fault_in_derivation(
     board = SetBoard(given, start)
     claims = board.aim_at(goals)
     work = board.write(answer)
-    leaps = [fact for fact in board.numbers if fact not in board.joined and _is_leap(board, fact, longest)]
+    leaps = [
+        line
+        for line in board.numbers
+        if line not in board.joined
+        and (_is_leap(board, line, longest) or _skips_gradient(board, line, claims))
+    ]
     wrong = [line.number for line in work.lines if line.status != "proved"]
     if work.reached and not leaps and not wrong:
         return None
@@ -141,17 +163,17 @@ def fault_in_derivation(
     return Fault(f"{lead}\n\n{shown._repr_markdown_()}", min(share, MOST))
 
 
-def _rows(found: Found) -> int:
+def _rows(found: Proved) -> int:
     """How often a proof calls on an earlier equation."""
     return sum(source is not None for source in found.sources)
 
 
-def _builds_on_own(board: SetBoard, claim: Claim, found: Found, longest: int) -> bool:
+def _builds_on_own(board: SetBoard, claim: Claim, found: Proved, longest: int) -> bool:
     """Whether a proof is short, once we don't count putting the learner's own results straight in.
 
     A result is put straight in if it shares a term with the line. One more may be worked on.
     """
-    kernel, premises = board.setting.prover.kernel, [f for f in board.setting.facts if f not in board.numbers]
+    kernel, premises = found.kernel, [f for f in board.setting.facts if f not in board.numbers]
     terms, given, worked_on = kernel.expand(claim.gap).terms.keys(), 0, 0
     for row, source in zip(found.proof.rows, found.sources, strict=True):
         if source in board.numbers and not any(
@@ -163,12 +185,35 @@ def _builds_on_own(board: SetBoard, claim: Claim, found: Found, longest: int) ->
     return given <= longest and worked_on <= 1
 
 
+def _shows_its_squares(board: SetBoard, line: Fact, found: Proved) -> bool:
+    """Whether each sum that the proof of an inequality squares is squared in the line, or above it.
+
+    Finding that square is the work of such a proof, however few equations it calls on.
+    """
+    kernel, facts = found.kernel, board.setting.facts
+    sides = [side for fact in facts[: facts.index(line) + 1] for side in fact.claim[::2]]
+
+    def is_written(square: Polynomial) -> bool:
+        for part in (x for side in sides for x in parts(side) if x.op in ("product", "power", "trace")):
+            with suppress(Unsupported):
+                terms = kernel.expand(part).terms
+                ratios = {terms.get(term, 0) / size for term, size in square.terms.items()}
+                if len(ratios) == 1 and 0 not in ratios:
+                    return True
+        return False
+
+    squares = [(weight, kernel.square(base)) for weight, base in found.proof.squares if len(base.terms) > 1]
+    return all(is_written(x) or is_written(kernel.multiply(weight, x)) for weight, x in squares)
+
+
 def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
     if line not in board.proofs:
         return True
 
-    def is_short(claim: Claim, found: Found | None) -> bool:
-        return found is not None and (_rows(found) <= longest or _builds_on_own(board, claim, found, longest))
+    def is_short(claim: Claim, found: Proved | None) -> bool:
+        if found is None or not _shows_its_squares(board, line, found):
+            return False
+        return _rows(found) <= longest or _builds_on_own(board, claim, found, longest)
 
     if is_short(line.claim, board.proofs[line]):
         return False
@@ -192,7 +237,21 @@ def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
     return True
 
 
-def _effort(found: Found) -> int:
+def _skips_gradient(board: SetBoard, line: Fact, goals: Sequence[Claim]) -> bool:
+    """Whether a goal is solved for straight from a gradient, before any line has worked one out."""
+
+    def has_gradient(fact: Fact) -> bool:
+        uses = board.proofs[fact].uses if fact in board.proofs else ()
+        return bool(_gradients(*(x.claim.gap for x in (fact, *uses))))
+
+    return (
+        line is next(filter(has_gradient, board.numbers), None)
+        and _effort(board.proofs[line]) > _rows(board.proofs[line])
+        and any(board.setting.restates(line.claim, goal) for goal in goals)
+    )
+
+
+def _effort(found: Proved) -> int:
     """The rows of a proof, and the matrices that they are multiplied by."""
     rows = [row for row, source in zip(found.proof.rows, found.sources, strict=True) if source]
     factors = [factor for row in rows for _, factor in row.moves if factor is not None]

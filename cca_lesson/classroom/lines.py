@@ -29,6 +29,24 @@ FORM = (
 )
 
 
+def read_line(line: Any, board: SetBoard) -> list[Claim]:
+    """The claims of a line that is text, a pair of sides or a SymPy equation."""
+    if isinstance(line, sp.Eq):
+        line = line.args
+    elif isinstance(line, tuple | list) and len(line) == 1:
+        return read_line(line[0], board)
+    if isinstance(line, tuple | list) and len(line) == 2:
+        if not any(isinstance(side, str) for side in line):
+            for part in sp.preorder_traversal(line):  # A name is typeset as it is, so it could hold markup.
+                if not re.fullmatch(r"[\w\\{}^,'() ]*", name := str(getattr(part, "name", ""))):
+                    raise Unreadable(f"{quote(name)} can't be a name: use letters and digits.")
+            return [claim_of(*map(read_side, line))]
+        line = f"{line[0]} = {line[1]}"
+    if not isinstance(line, str):
+        raise TypeError(FORM)
+    return board.read(re.sub(r"\bs\.(?=\w)|#.*", "", line))
+
+
 class AskedLine:
     """The line that an exercise asks for, with the premises that it follows from."""
 
@@ -39,9 +57,9 @@ class AskedLine:
         self.board = SetBoard(list(dict.fromkeys([*(term.equation for term in terms), *given])), start)
         self.setting = self.board.setting
         self.premises = list(self.setting.facts)
-        self.target = fit(self._read(target)[0])
+        self.target = fit(read_line(target, self.board)[0])
         self.board.scope.names |= names_of(_symbols(self.target.gap, inside_gradients=True))
-        self.mistakes = {message: self._read(line)[0] for message, line in mistakes.items()}
+        self.mistakes = {message: read_line(line, self.board)[0] for message, line in mistakes.items()}
         labelled = {fact.label: fact for fact in self.premises}
         hint = [(labelled.get(f"({term.equation.number})"), term.moves) for term in terms]
         if self.setting.judge(self.target, hint, SECONDS).status != "proved":
@@ -53,7 +71,9 @@ class AskedLine:
     def find_fault(self, answer: Any) -> str | None:
         """What is wrong with a line, or None. A chain is right if its links are, and it holds the line."""
         try:
-            links = [Claim(self._ours(a), relation, self._ours(b)) for a, relation, b in self._read(answer)]
+            links = [
+                Claim(self._ours(a), sign, self._ours(b)) for a, sign, b in read_line(answer, self.board)
+            ]
         except TypeError:
             return FORM
         except Unreadable as error:
@@ -83,19 +103,6 @@ class AskedLine:
             return None
         standing = "That is true, but" if is_proved else "On every example that is true, but"
         return f"{standing} not the line asked for. {listed or self._how_it_differs(line)}"
-
-    def _read(self, line: Any) -> list[Claim]:
-        if isinstance(line, sp.Eq):
-            line = line.args
-        elif isinstance(line, tuple | list) and len(line) == 1:
-            return self._read(line[0])
-        if isinstance(line, tuple | list) and len(line) == 2:
-            if not any(isinstance(side, str) for side in line):
-                return [claim_of(*map(read_side, line))]
-            line = f"{line[0]} = {line[1]}"
-        if not isinstance(line, str):
-            raise TypeError
-        return self.board.read(re.sub(r"\bs\.(?=\w)|#.*", "", line))
 
     def _ours(self, node: Node) -> Node:
         """A tree in the exercise's symbols. The learner may have made others of the same names."""

@@ -17,22 +17,19 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from cca_lesson.classroom.feedback import quote
-from cca_lesson.classroom.masters import (  # noqa: F401
+from cca_lesson.classroom.masters import (
     Exercise,
     Master,
     NotebookError,
     arguments_of,
-    blank_answers,
     check_call,
-    course_master,
+    course_master,  # noqa: F401
     exercise_of,
     for_student,
     is_installed,
     pack,
     read_master,
     read_notebook,
-    released_masters,
-    unpack,
     without_solution,
 )
 
@@ -67,9 +64,9 @@ def make_sheet(master: Master, *, exam: bool = False, student: str | None = None
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
         if "attachments" in cell:
-            shown = unquote(cell.source)
-            kept = (x for x in cell.attachments if re.search(rf"attachment:{re.escape(x)}(?![\w.])", shown))
-            cell.attachments = _only(cell.attachments, *kept)
+            names = "|".join(map(re.escape, sorted(cell.attachments, key=len, reverse=True)))
+            shown = re.findall(f"attachment:({names})", unquote(cell.source))
+            cell.attachments = _only(cell.attachments, *shown)
     if exam:
         sheet.metadata = _only(sheet.metadata, "kernelspec", "language_info")
     else:
@@ -100,25 +97,21 @@ def _add_checks(cells: list[NotebookNode], master: Master) -> None:
 
 
 def _preview(cell: NotebookNode, name: str, exercise: Exercise) -> str:
-    """What an exam has in place of a check: the name of the variable, and the symbols that it may use."""
-    arguments = arguments_of(cell)
-    kind = ast.unparse(check_call(cell).func).rpartition(".")[2]
-    wanted = "".join(
-        f"{x}={ast.unparse(arguments[x])}, " for x in ("name", "given", "start") if x in arguments
-    )
-    found: dict[str, Any] = {"name": getattr(arguments["name"], "value", None)}
-    if kind in ("line", "derivation") or not isinstance(found["name"], str):
-        statements = ast.parse(base64.b64decode(exercise.sealed)).body[:-1]
-        private: dict[str, Any] = {"display": print}
-        with redirect_stdout(io.StringIO()):
-            exec(compile(ast.Module(statements, []), "<check>", "exec"), private)
-            found = eval(f"dict({wanted})", private)
-    symbols = ""
+    """What an exam has in place of a check: the name of its variable, and the symbols that it may use."""
+    arguments, kind = arguments_of(cell), ast.unparse(check_call(cell).func).rpartition(".")[2]
+    call = ast.unparse(arguments["name"])
     if kind in ("line", "derivation"):
         from cca_lesson.classroom.previews import declarations  # Building the derivation takes a second.
 
-        symbols = f", {kind}={declarations(found.get('given', ()), found.get('start', ''))!r}"
-    return f"# Run this cell to preview exercise {name}. It gives no verdict.\n{CALL}preview({found['name']!r}{symbols})"
+        private: dict[str, Any] = {"display": print}
+        statements = ast.parse(base64.b64decode(exercise.sealed)).body[:-1]
+        with redirect_stdout(io.StringIO()):  # The premises may be worked out from the first cell's data.
+            exec(compile(ast.Module(statements, []), "<check>", "exec"), private)
+        given, start = (
+            eval(ast.unparse(arguments.get(x, ast.Constant(""))), private) for x in ("given", "start")
+        )
+        call += f", {kind}={declarations(given, start)!r}"
+    return f"# Run this cell to preview exercise {name}. It gives no verdict.\n{CALL}preview({call})"
 
 
 def _fingerprint(notebook: NotebookNode) -> str:
