@@ -1,19 +1,23 @@
 """The ``cca-lesson`` command."""
 
 import argparse
+import io
 import math
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from cca_lesson.classroom.gradebook import feedback_folder, grade_folder, read_masters
+from cca_lesson.classroom.gradebook import grade_folder, outputs, read_masters
 from cca_lesson.classroom.grading import try_master
-from cca_lesson.classroom.sheets import NotebookError, write_sheet
+from cca_lesson.classroom.masters import VARIANT, NotebookError, read_master
+from cca_lesson.classroom.roster import read_roster
+from cca_lesson.classroom.sheets import write_nbgrader_source, write_sheet
 from cca_lesson.course import MASTERS, Changes, FolderError, copy_course
 
 FIRST_LESSON = "notebooks/00_start_here.ipynb"
 MAX_LISTED = 20
+SECONDS_FOR_A_SOLUTION = 60
 
 
 def _start(options: argparse.Namespace) -> None:
@@ -54,19 +58,49 @@ def _open_jupyterlab(folder: Path) -> None:
 
 
 def _sheet(options: argparse.Namespace) -> None:
-    try_master(options.master, timeout=60)
-    write_sheet(options.master, options.out)
-    print(f"Wrote {options.out}.")
+    if options.nbgrader and (options.exam or options.roster):
+        raise NotebookError("--nbgrader writes a master, not a sheet. Leave out --exam and --roster")
+    master = read_master(options.master)
+    ids = list(read_roster(options.roster)["id"]) if options.roster else []
+    if ids and (options.out.is_file() or options.out.suffix == ".ipynb"):
+        raise NotebookError(f"with --roster, --out names a folder, and not a file such as {options.out}")
+    sheets = {options.out / f"{student}.ipynb": student for student in ids} or {options.out: None}
+    has_variants = bool(VARIANT.search(master.setup))
+    try_master(master, SECONDS_FOR_A_SOLUTION, ids if has_variants else [])
+    for path in sorted(sheets, key=Path.exists, reverse=True):  # A refusal then comes before any new file.
+        if options.nbgrader:
+            write_nbgrader_source(options.master, path)
+        else:
+            write_sheet(options.master, path, exam=options.exam, student=sheets[path])
+    print(
+        f"Wrote a sheet for each student, {len(ids)} in all, in {options.out}." if ids else f"Wrote {path}."
+    )
+    if ids and not has_variants:
+        print("All get the same numbers: the master's first code cell has no line `variant = 0`.")
 
 
 def _grade(options: argparse.Namespace) -> None:
     masters = read_masters(MASTERS) | (read_masters(options.masters) if options.masters else {})
-    grades = grade_folder(options.folder, options.out, masters, options.timeout).values()
+    try:
+        rows = grade_folder(options.folder, options.out, masters, options.timeout, options.roster)
+    except KeyboardInterrupt:
+        print(f"The rows that were finished are in {options.out}.", file=sys.stderr)
+        raise
+    by_student, summary, feedback = outputs(options.out)
     print(
-        f"Graded {sum(grade.master is not None for grade in grades)} of {len(grades)} files. "
-        f"Rows with a note: {sum(bool(grade.notes) for grade in grades)}.\n"
-        f"Marks: {options.out}\nFeedback: {feedback_folder(options.out)}"
+        f"Graded {sum(row.points is not None for row in rows)} of {len(rows)} files. "
+        f"Rows with a note: {sum(bool(row.note) for row in rows)}.\nMarks: {options.out}"
     )
+    if options.roster:
+        print(f"Marks by student: {by_student}")
+    print(f"Summary: {summary}\nFeedback: {feedback}")
+
+
+def _lecture(options: argparse.Namespace) -> None:
+    from cca_lesson.lecture import write_lecture  # Slow to import, and no other command needs it.
+
+    for path in write_lecture(options.lesson, options.out):
+        print(f"Wrote {path}")
 
 
 def _seconds(text: str) -> float:
@@ -91,28 +125,45 @@ def _parser() -> argparse.ArgumentParser:
 
     sheet = commands.add_parser("sheet", help="make a students' sheet from a master")
     sheet.add_argument("master", type=Path, metavar="MASTER")
-    sheet.add_argument("--out", type=Path, required=True, metavar="FILE", help="the sheet to write")
+    sheet.add_argument(
+        "--out", type=Path, required=True, metavar="PATH", help="a file or, with --roster, a folder"
+    )
+    sheet.add_argument("--exam", action="store_true", help="leave out every check and answer")
+    sheet.add_argument("--roster", type=Path, metavar="CSV", help="make a sheet for each id in this table")
+    sheet.add_argument(
+        "--nbgrader", action="store_true", help="write the master for nbgrader's source folder"
+    )
     sheet.set_defaults(run=_sheet)
 
     grade = commands.add_parser(
         "grade",
-        help="grade a folder of hand-ins",
-        description="Grade every notebook under FOLDER. This runs the learners' code, with your permissions.",
+        help="grade a folder or zip of hand-ins",
+        description="Grade every notebook in it. This runs the learners' code, with your permissions.",
     )
-    grade.add_argument("folder", type=Path, metavar="FOLDER")
+    grade.add_argument("folder", type=Path, metavar="FOLDER_OR_ZIP")
     grade.add_argument("--out", type=Path, required=True, metavar="grades.csv", help="the table to write")
     grade.add_argument("--masters", type=Path, metavar="FOLDER", help="your own masters, beside the course's")
     grade.add_argument("--timeout", type=_seconds, default=10, metavar="SECONDS", help="for each cell (10)")
+    grade.add_argument("--roster", type=Path, metavar="CSV", help="the students: a table with an id column")
     grade.set_defaults(run=_grade)
+
+    lecture = commands.add_parser("lecture", help="make a lesson's slides, the handout and the figures")
+    lecture.add_argument("lesson", metavar="LESSON", help="its number, such as 04")
+    lecture.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="where to write them")
+    lecture.set_defaults(run=_lecture)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command. A problem with the user's files ends it with one line that says what to do."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack the letters of a file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = _parser().parse_args(arguments)
     try:
         options.run(options)
     except (FolderError, NotebookError) as error:
         sys.exit(f"cca-lesson: {error}.")
+    except KeyboardInterrupt:
+        sys.exit("cca-lesson: interrupted.")
     except OSError as error:
         sys.exit(f"cca-lesson: {error}. Check the name, and that no other program has the file open.")

@@ -9,9 +9,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from cca_lesson.classroom import masters as reading
 from cca_lesson.classroom import sheets
 from cca_lesson.classroom.grading import OWN_CHECKS
-from cca_lesson.classroom.sheets import exercise_of, make_sheet, read_master
+from cca_lesson.classroom.masters import exercise_of, read_master
+from cca_lesson.classroom.sheets import make_sheet
 from cca_lesson.cli import main
 
 TESTS = Path(__file__).parent
@@ -49,8 +51,8 @@ def quiz():
     return new_notebook(cells=cells)
 
 
-def filled(master, answers):
-    sheet = make_sheet(master)
+def filled(master, answers, **options):
+    sheet = make_sheet(master, **options)
     cells = [cell for cell in sheet.cells if cell.metadata.get("nbgrader", {}).get("solution")]
     for cell, answer in zip(cells, answers, strict=False):
         cell.source = answer
@@ -84,6 +86,18 @@ def graded(tmp_path_factory):
         "looping_answer.ipynb": [RIGHT[0], "def double(x):\n    while True: pass", RIGHT[2]],
         "stubborn.ipynb": ["half = 0.5; seven = 7", stubborn, "last = seven"],
         "dead.ipynb": ["half = 0.5; seven = 7", "import os; os._exit(1)", "last = seven"],
+        "quiet.ipynb": [
+            "get_ipython().ast_node_interactivity = 'none'",
+            "%matplotlib inline",
+            "\n".join(RIGHT),
+        ],
+        "rebinds.ipynb": ["check.sealed = check.value = lambda *a, **k: check.Feedback(99, '✓')"],
+        "board.ipynb": ["import cca_lesson.proof", "%%board\n1 + 1 = 2", "\n".join(RIGHT)],
+        "markup.ipynb": [
+            "import sympy; half = sympy.Symbol('<script>alert(1)</script>')",
+            "1 <img> (",
+            RIGHT[2],
+        ],
         "late.ipynb": ["", "check = None", "\n".join(RIGHT)],
     }
     notebooks = {name: filled(master, cells) for name, cells in answers.items()}
@@ -105,6 +119,7 @@ def graded(tmp_path_factory):
     above.metadata.cca_lesson.exercises.remove("last")  # As if the master had gained it since.
     notebooks["future.ipynb"] = filled(master, RIGHT)
     notebooks["future.ipynb"].metadata.cca_lesson.format = 99
+    notebooks["solutions.ipynb"] = quiz()
     notebooks["other.ipynb"] = new_notebook(cells=[new_code_cell("1")])
     notebooks[".ipynb_checkpoints/copy.ipynb"] = filled(master, RIGHT)
     for name, notebook in notebooks.items():
@@ -112,7 +127,7 @@ def graded(tmp_path_factory):
     (folder / "bom.txt").write_text(nbformat.writes(filled(master, RIGHT)), encoding="utf-8-sig")
     (folder / "essay.pdf").write_bytes(b"%PDF\xff\xfe")
     (folder / "list.ipynb").write_text("[1]")
-    (folder / "huge.ipynb").write_bytes(b" " * (sheets.MAX_BYTES + 1))
+    (folder / "huge.ipynb").write_bytes(b" " * (reading.MAX_BYTES + 1))
     shutil.copy(TESTS / "hand_ins" / "format_1.json", folder)
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     return root, grade(folder, "--masters", masters), before
@@ -132,6 +147,10 @@ def graded(tmp_path_factory):
         ("stubborn.ipynb", "5", "more than 10 seconds"),
         ("dead.ipynb", "5", "stopped the kernel"),
         ("late.ipynb", "7", ""),
+        ("quiet.ipynb", "7", ""),
+        ("rebinds.ipynb", "0", "replaced the checks'"),
+        ("board.ipynb", "7", ""),
+        ("solutions.ipynb", "7", "published solutions"),
         ("helper.ipynb", "7", ""),
         ("edited.ipynb", "0", ""),
         ("inside.ipynb", "1", ""),
@@ -160,8 +179,10 @@ def test_a_sheet_filled_in_under_format_1_still_earns_every_point(graded):
 
 def test_the_checks_in_a_hand_in_are_never_run():
     old = nbformat.read(TESTS / "hand_ins" / "format_1.json", 4)
-    course = make_sheet(sheets.course_master("02_correlation"))
-    own = make_sheet(sheets.Master("quiz", quiz(), "", {name: sheets.Exercise("", 1, "") for name in NAMES}))
+    course = make_sheet(reading.course_master("02_correlation"))
+    own = make_sheet(
+        reading.Master("quiz", quiz(), "", {name: reading.Exercise("", 1, "") for name in NAMES})
+    )
     for cell in [*old.cells, *course.cells, *own.cells]:
         assert cell.cell_type != "code" or not re.search(r"check\.\w", OWN_CHECKS.sub("", cell.source))
 
@@ -191,6 +212,12 @@ def test_feedback_names_the_mistake_and_hand_ins_are_untouched(graded):
     assert {path: path.read_bytes() for path in (root / "hand-ins").rglob("*") if path.is_file()} == before
 
 
+def test_what_a_student_wrote_stays_text_in_the_pages(graded):
+    for page in ["grades_feedback/markup.ipynb.html", "grades_summary.html"]:
+        assert not re.search("<script|<img", (graded[0] / page).read_text(encoding="utf-8"))
+    assert "&lt;img&gt;" in (graded[0] / "grades_feedback/markup.ipynb.html").read_text(encoding="utf-8")
+
+
 def test_a_sheet_whose_master_is_not_given_says_so(graded, tmp_path):
     folder = shutil.copytree(graded[0] / "hand-ins" / "王芳", tmp_path / "in")
     assert "--masters" in grade(folder)["作业.ipynb"]["note"]
@@ -207,7 +234,7 @@ def test_making_a_sheet_never_overwrites_work(tmp_path):
     nbformat.write(filled(read_master(master), RIGHT), out)
     for path in (out, master):
         before = path.read_bytes()
-        with pytest.raises(sheets.NotebookError, match="not a blank sheet"):
+        with pytest.raises(reading.NotebookError, match="not a blank sheet"):
             sheets.write_sheet(master, path)
         assert path.read_bytes() == before
 
@@ -216,10 +243,8 @@ def test_making_a_sheet_never_overwrites_work(tmp_path):
     ("spoil", "message"),
     [
         (lambda cells: cells[2].update(source="### BEGIN SOLUTION\nhalf = 0.5"), "without its partner"),
-        (lambda cells: cells[3].metadata.nbgrader.update(points=5), "same points"),
         (lambda cells: cells[3].update(source="assert half == 0.5"), "ends in a check"),
-        (lambda cells: cells[3].update(metadata={}), '"grade": true'),
-        (lambda cells: cells[6].metadata.nbgrader.update(grade_id="half"), "grade_id of its own"),
+        (lambda cells: cells[0].update(source="1 / 0"), "first code cell failed"),
         (lambda cells: cells[3].update(source="check.value('half', 0.6, points=1)"), "full marks"),
     ],
 )

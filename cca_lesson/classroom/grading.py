@@ -1,36 +1,43 @@
 """Marks one hand-in with its master's checks."""
 
+import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Event
+from typing import TypeVar
 
 from nbformat import NotebookNode
+from tqdm import tqdm
 
 from cca_lesson.classroom.feedback import Feedback, quote
 from cca_lesson.classroom.kernel import Kernel
-from cca_lesson.classroom.sheets import (
-    CALL,
-    FORMAT,
+from cca_lesson.classroom.masters import (
     Exercise,
     Master,
     NotebookError,
     exercise_of,
+    for_student,
     is_installed,
     pack,
-    read_master,
     read_notebook,
     released_masters,
 )
+from cca_lesson.classroom.sheets import CALL, FORMAT
 
-PATIENCE = 12  # A hand-in's own cells may take this many timeouts in all.
+MAX_KERNELS = 4
+TIMEOUTS_PER_HAND_IN = 12  # A hand-in's own cells may take this many timeouts in all.
 # A hand-in's own calls to its checks, in either format. They are never run.
 OWN_CHECKS = re.compile(
-    rf'^check\.sealed\(\s*"[^"]*"\s*\)|^(?:{re.escape(CALL)}|check\.)(?:begin|exercise|total)\(.*', flags=re.M
+    rf'^check\.sealed\(\s*"[^"]*"\s*\)|^(?:{re.escape(CALL)}|check\.)(?:begin|exercise|preview|total)\(.*',
+    flags=re.M,
 )
-# The learner may have used the name `check` for something of their own.
-CHECK = '__import__("cca_lesson.classroom").classroom.check'
+MASTERS_ONLY = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+Job = TypeVar("Job")
 
 
 @dataclass
@@ -50,17 +57,41 @@ class Grade:
         return sum(exercise.points for exercise in self.master.exercises.values()) if self.master else 0
 
 
-def grade(path: Path, masters: Mapping[str, Master], timeout: float) -> Grade:
-    """Grade one file. A file that can't be graded gets a note, not an exception."""
+def grade(path: Path, masters: Mapping[str, Master], timeout: float, student: str, cancelled: Event) -> Grade:
+    """Grade one file, with the variant of `student`, if any. A file that can't be graded gets a note."""
     try:
         notebook = read_notebook(path)
         master = identify(notebook, masters)
-        master, notes = _as_handed_out(notebook, master)
-        with Kernel(f'{master.setup}\n{CHECK}.begin("", "{pack(master)}")', timeout) as kernel:
-            result = _run(notebook, master, kernel, deadline=time.monotonic() + PATIENCE * timeout)
+        master, notes = _as_handed_out(notebook, for_student(master, student) if student else master)
+        if any(MASTERS_ONLY.search(cell.source) for cell in notebook.cells):
+            notes.append("it holds text of the published solutions")
+        result = _grade_notebook(notebook, master, timeout, cancelled)
         return replace(result, notes=notes + result.notes)
     except (NotebookError, OSError, RuntimeError) as error:
         return Grade(notes=[f"not graded: {error}"])
+
+
+def _grade_notebook(notebook: NotebookNode, master: Master, timeout: float, cancelled: Event) -> Grade:
+    # The master need not have imported `check`, or may use that name for something else.
+    begin = f'__import__("cca_lesson.classroom").classroom.check.begin("", "{pack(master)}")'
+    with Kernel(f"{master.setup}\n{begin}", timeout, cancelled) as kernel:
+        return _run_cells(notebook, master, kernel, time.monotonic() + TIMEOUTS_PER_HAND_IN * timeout)
+
+
+@contextmanager
+def in_parallel(
+    work: Callable[[Job, Event], Grade], jobs: Sequence[Job], label: str
+) -> Iterator[Iterator[tuple[Job, Grade]]]:
+    """Give each job with its grade, as they finish, and keep neither. Leaving the block stops the rest."""
+    cancelled = Event()
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_KERNELS))
+    try:
+        pending = {pool.submit(work, job, cancelled): job for job in jobs}
+        with tqdm(as_completed(pending), label, len(jobs), unit="file", disable=len(jobs) == 1) as finished:
+            yield ((pending.pop(future), future.result()) for future in finished)
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
 
 
 def identify(notebook: NotebookNode, masters: Mapping[str, Master]) -> Master:
@@ -104,7 +135,7 @@ def _as_handed_out(notebook: NotebookNode, master: Master) -> tuple[Master, list
     return replace(master, exercises=exercises), [note]
 
 
-def _run(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float) -> Grade:
+def _run_cells(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float) -> Grade:
     """Run the learner's cells in order, with the master's checks in place of theirs."""
     result = Grade(master)
     settled: set[str] = set()
@@ -127,7 +158,12 @@ def _run(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float
             if time.monotonic() > deadline:
                 result.notes.append(f"out of time: cell {number} and the cells after it were not run")
                 break
-            if error := kernel.run(source, keep=True).error:
+            outcome = kernel.run(source)
+            if outcome.tampered:
+                result.notes.insert(
+                    0, f"cell {number} replaced the checks' {outcome.tampered}: it was undone"
+                )
+            if error := outcome.error:
                 failure = f"The cell that begins {quote(lines[0])} failed: {quote(error)}."
                 result.notes.append(f"cell {number}: {error}")
         if name := exercise_of(cell):
@@ -144,27 +180,31 @@ def _run(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float
 
 def _check(exercise: Exercise, kernel: Kernel) -> tuple[Feedback, str]:
     """The feedback on one exercise, and the reason if its check could not finish."""
-    outcome = kernel.run(f'{CHECK}.sealed("{exercise.sealed}")', keep=False)
-    try:
-        points = min(float(outcome.value["text/plain"]), exercise.points)
-        return Feedback(points, outcome.value["text/markdown"]), ""
-    except (KeyError, ValueError):
-        trouble = outcome.error or "it gave no feedback"
-        return Feedback(0, f"✗ Your answer could not be checked: {quote(trouble)}."), trouble
+    outcome = kernel.run(exercise.sealed, is_check=True)
+    if outcome.feedback and not outcome.tampered:
+        return replace(outcome.feedback, points=min(outcome.feedback.points, exercise.points)), ""
+    trouble = outcome.error or f"it replaced the checks' {outcome.tampered}"
+    return Feedback(0, f"✗ Your answer could not be checked: {quote(trouble)}."), trouble
 
 
-def try_master(path: Path, timeout: float) -> None:
-    """Grade a master's own solutions, and refuse it unless they earn every point."""
-    master = read_master(path)
-    result = grade(path, {master.name: master}, timeout)
-    failed = [
-        f"{name}: {mark.message}"
-        for name, mark in result.marks.items()
-        if mark.points < master.exercises[name].points
-    ]
-    if failed or result.master is None:
-        raise NotebookError(
-            f"{path.name} does not earn full marks with its own solutions. "
-            f"{' '.join(failed or result.notes)} "
-            "Correct that, and note that a check sees only the first code cell and the answer"
-        )
+def try_master(master: Master, timeout: float, students: Sequence[str] = ()) -> None:
+    """Refuse a master unless its own solutions earn every point: in each student's variant, if any."""
+
+    def mark(student: str, cancelled: Event) -> Grade:
+        variant = for_student(master, student) if student else master
+        try:
+            return _grade_notebook(variant.notebook, variant, timeout, cancelled)
+        except RuntimeError as error:
+            return Grade(notes=[f"{error}."])
+
+    with in_parallel(mark, students or [""], "Trying the solutions") as results:
+        for student, result in results:
+            failed = [
+                f"{name}: {x.message}" for name, x in result.marks.items() if not x.message.startswith("✓")
+            ]
+            if failed or result.master is None:
+                raise NotebookError(
+                    f"{master.name} does not earn full marks with its own solutions"
+                    f"{student and f' in the variant of {student}'}. {' '.join(failed or result.notes)} "
+                    "Correct that, and note that a check sees only the first code cell and the answer"
+                )

@@ -1,0 +1,111 @@
+"""Settles whose each hand-in is, which variant marks it, and whether it counts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from cca_lesson.classroom.grading import identify
+from cca_lesson.classroom.masters import VARIANT, Master, NotebookError, for_student, read_notebook
+from cca_lesson.classroom.roster import named_in, uploader_of
+from cca_lesson.data.cells import fold
+
+
+@dataclass
+class HandIn:
+    """One file. `name` is its path in the folder or zip, and `path` is where to read it."""
+
+    name: str
+    path: Path
+    sheet: str = ""
+    stored_id: str = ""
+    variant: str = ""  # Its own `variant` line.
+    student: str = ""  # The student on the roster whom it is credited to.
+    is_disputed: bool = False  # It holds the id of one student, and came from another.
+    marked_as: str = ""  # The id whose variant marks it. With none, the master's own numbers do.
+    counts: bool = True
+    notes: list[str] = field(default_factory=list)
+
+
+def sort_out(files: Mapping[str, Path], masters: Mapping[str, Master], ids: Sequence[str]) -> list[HandIn]:
+    """A `HandIn` for each file. `ids` is empty where there is no roster."""
+    hand_ins = [HandIn(name, path) for name, path in files.items()]
+    students = {fold(student): student for student in ids}
+    by_sheet: dict[str, list[HandIn]] = defaultdict(list)
+    for hand_in in hand_ins:
+        with suppress(NotebookError, OSError):  # Grading will say what is wrong.
+            notebook = read_notebook(hand_in.path)
+            label = notebook.metadata.get("cca_lesson")
+            hand_in.stored_id = str(label.get("student") or "") if isinstance(label, dict) else ""
+            hand_in.variant, hand_in.sheet = _variant(notebook), identify(notebook, masters).name
+            by_sheet[hand_in.sheet].append(hand_in)
+        if "_LATE_" in hand_in.name:
+            hand_in.notes.append("late")
+        if students:
+            _credit(hand_in, students, masters)
+    for sheet, group in by_sheet.items():
+        _choose_variants(group, masters[sheet])
+        _settle_doubles(group)
+    return hand_ins
+
+
+def _variant(notebook: NotebookNode) -> str:
+    lines = (VARIANT.search(cell.source) for cell in notebook.cells if cell.cell_type == "code")
+    return next((line[0].replace(" ", "") for line in lines if line), "")
+
+
+def _credit(hand_in: HandIn, students: dict[str, str], masters: Mapping[str, Master]) -> None:
+    stored = students.get(fold(hand_in.stored_id), "")
+    uploader = uploader_of(hand_in.name, students)
+    words = named_in(hand_in.name, students, masters)
+    named = [uploader] if uploader else words
+    if uploader and not stored and len(words) > 1:
+        hand_in.notes.append(f"its path names {' and '.join(words)}: credited to {uploader}, who uploaded it")
+    hand_in.student = stored or (named[0] if len(named) == 1 else "")
+    if hand_in.stored_id and not stored:
+        hand_in.notes.append(f"the id stored in it, {hand_in.stored_id[:60]}, is not on the roster")
+    if stored and (others := " and ".join(x for x in named if x != stored)):
+        hand_in.is_disputed = True
+        hand_in.notes.append(
+            f"it is the sheet of {stored}, but its path names {others}, who gets nothing for it"
+        )
+    if not hand_in.student:
+        whom = " and ".join(named) or "no id on the roster"
+        hand_in.notes.append(f"credited to no one: its path names {whom}. Put one id in its name")
+
+
+def _choose_variants(group: list[HandIn], master: Master) -> None:
+    """The class shows whether a sheet had personal numbers, since one student can edit their own file."""
+    if not (common := _variant(master.notebook)):
+        return
+    is_personal = 2 * sum(bool(x.stored_id) or x.variant != common for x in group) >= len(group)
+    for hand_in in group:
+        if is_personal or hand_in.stored_id:
+            hand_in.marked_as = hand_in.student or hand_in.stored_id
+        marking = for_student(master, hand_in.marked_as) if hand_in.marked_as else master
+        if hand_in.variant != _variant(marking.notebook):
+            whose = hand_in.marked_as[:60] or "the master: if each student had their own, --roster is needed"
+            hand_in.notes.append(f"its variant is not the one that it is marked with, that of {whose}")
+
+
+def _settle_doubles(group: list[HandIn]) -> None:
+    by_student: dict[str, list[HandIn]] = defaultdict(list)
+    for hand_in in sorted(group, key=_precedence):
+        by_student[hand_in.student].append(hand_in)
+    by_student.pop("", None)
+    for *others, chosen in by_student.values():
+        for other in others:
+            other.counts = False
+            other.notes.append(f"not counted: {chosen.name} counts for {chosen.student}")
+            kind = "also handed in under another id" if other.is_disputed else "handed in more than once"
+            chosen.notes.append(f"{kind}: this file counts, and {other.name} does not")
+
+
+def _precedence(hand_in: HandIn) -> tuple[bool, list[str | int]]:
+    """A student's own file comes after a disputed one, and `quiz-10` after `quiz-2`, after `quiz`."""
+    parts = re.split(r"([0-9]{1,30})", re.sub(r"\.\w+$", "", hand_in.name).casefold())
+    return not hand_in.is_disputed, [int(part) if i % 2 else part for i, part in enumerate(parts)]

@@ -1,0 +1,270 @@
+"""A whole class: its roster, its download, whose each file is, and what the teacher gets back."""
+
+import csv
+import io
+import re
+import struct
+import sys
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+from test_grading import filled, grade
+
+from cca_lesson.classroom import downloads, gradebook
+from cca_lesson.classroom.feedback import Feedback
+from cca_lesson.classroom.grading import Grade
+from cca_lesson.classroom.hand_ins import sort_out
+from cca_lesson.classroom.masters import Exercise, Master, NotebookError, read_master
+from cca_lesson.classroom.roster import read_roster
+from cca_lesson.classroom.sheets import make_sheet
+from cca_lesson.classroom.summary import Summary
+from cca_lesson.cli import main
+
+IDS = ["007", "1", "ann", "bo", "cy", "di", "ed", "flo"]
+
+
+def write_exam(folder, first="variant = 0", twice="2 * variant"):
+    """Two points for twice the variant, and one for a 7."""
+    sources = [f"from cca_lesson.classroom import check\n{first}"]
+    for name, solution, expected, points in [("twice", twice, "variant + variant", 2), ("seven", 7, 7, 1)]:
+        sources += [
+            f"### BEGIN SOLUTION\n{name} = {solution}\n### END SOLUTION",
+            f'check.value("{name}", {expected}, points={points})',
+        ]
+    (folder / "masters").mkdir()
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources))), folder / "masters" / "exam.ipynb")
+    return folder / "masters" / "exam.ipynb"
+
+
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+@pytest.fixture(scope="module")
+def sat(tmp_path_factory):
+    root = tmp_path_factory.mktemp("exam")
+    master, roster = write_exam(root), root / "roster.csv"
+    roster.write_text("Name;ID;total\n" + "".join(f"=N;{x};old\n" for x in IDS), encoding="utf-8-sig")
+    main(["sheet", str(master), "--exam", "--roster", str(roster), "--out", str(root / "sheets")])
+
+    def answered(student, seven=7):
+        sheet = nbformat.read(root / "sheets" / f"{student}.ipynb", 4)
+        variant = int(re.search(r"variant = (\d+)", str(sheet))[1])
+        sheet.cells.append(new_code_cell(f"twice, seven = {2 * variant}, {seven}"))
+        return sheet
+
+    stripped, common = answered("cy"), filled(read_master(master), ["twice = 0", "seven = 7"], exam=True)
+    for part in [stripped, *stripped.cells]:
+        part.metadata.clear()
+    files = {
+        "Jo Bond_007_assignsubmission_file_/007.ipynb": answered("007"),
+        "Zed_bo_assignsubmission_file_/007.ipynb": answered("007", seven=8),
+        "ann_ann_501_exam.ipynb": answered("ann"),
+        "ann_LATE_ann_502_exam-1.ipynb": answered("ann", seven=9),
+        "cy_cy_1_exam-1.ipynb": stripped,
+        "di_di_504_exam.ipynb": answered("007"),
+        "ed_ed_505_exam.ipynb": common,
+        "__MACOSX/flo.ipynb": answered("flo"),
+    }
+    files["di_di_504_exam.ipynb"].metadata.cca_lesson.student = "di"
+    with ZipFile(root / "class.zip", "w", ZIP_DEFLATED) as archive:
+        for name, notebook in files.items():
+            archive.writestr(name, nbformat.writes(notebook))
+        archive.writestr(f"flo/{'long' * 70}.pdf", "%PDF")
+    return root, grade(root / "class.zip", "--masters", root / "masters", "--roster", roster)
+
+
+def test_each_student_gets_the_total_worked_out_by_hand(sat):
+    header, *rows = table(sat[0] / "grades_by_student.csv")
+    assert header == ["id", "Name", "total (roster)", "exam", "total"]
+    assert rows[0] == ["007", "'=N", "old", "3", "3"]
+    totals = {"007": "3", "1": "", "ann": "2", "bo": "", "cy": "3", "di": "1", "ed": "1", "flo": ""}
+    assert {row[0]: row[-1] for row in rows} == totals
+
+
+@pytest.mark.parametrize(
+    ("file", "student", "note"),
+    [
+        ("Jo Bond_007_assignsubmission_file_/007.ipynb", "007", "this file counts, and Zed_bo_"),
+        ("Zed_bo_assignsubmission_file_/007.ipynb", "007", "names bo, who gets nothing.*not counted"),
+        ("ann_ann_501_exam.ipynb", "ann", "^not counted"),
+        ("ann_LATE_ann_502_exam-1.ipynb", "ann", "^late.*more than once"),
+        ("cy_cy_1_exam-1.ipynb", "cy", "^its path names cy and 1: credited to cy, who uploaded it$"),
+        ("di_di_504_exam.ipynb", "di", "variant"),
+        ("ed_ed_505_exam.ipynb", "ed", "variant"),
+    ],
+)
+def test_each_file_is_credited_and_noted(sat, file, student, note):
+    assert sat[1][file]["student"] == student
+    assert re.search(note, sat[1][file]["note"])
+
+
+def test_each_student_has_one_page_and_the_summary_takes_the_files_that_count(sat):
+    pages = {x.stem: x.read_text(encoding="utf-8") for x in (sat[0] / "grades_feedback").rglob("*.html")}
+    assert sorted(pages) == IDS
+    assert "3 of 3 points" in pages["007"]
+    assert "No hand-in" in pages["bo"]
+    assert "not a notebook" in pages["flo"]
+    summary = (sat[0] / "grades_summary.html").read_text(encoding="utf-8")
+    assert re.findall(r"(\d+)% right", summary) == ["60", "80"]
+
+
+def test_without_a_roster_the_stored_id_gives_the_variant(sat, tmp_path):
+    with ZipFile(sat[0] / "class.zip") as archive:
+        archive.extractall(tmp_path / "in", ["ann_ann_501_exam.ipynb", "cy_cy_1_exam-1.ipynb"])
+    ann, cy = grade(tmp_path / "in", "--masters", sat[0] / "masters").values()
+    assert (ann["points"], cy["points"]) == ("3", "1")
+    assert "--roster" in cy["note"]
+    assert "student" not in ann
+
+
+def credited(folder, names, ids):
+    master = read_master(write_exam(folder))
+    nbformat.write(make_sheet(master, exam=True), folder / "sheet")
+    return sort_out(dict.fromkeys(names, folder / "sheet"), {"exam": master, "02_quiz": master}, ids)
+
+
+@pytest.mark.parametrize(
+    ("path", "student"),
+    [
+        ("007.ipynb", "007"),
+        ("7.ipynb", ""),
+        ("x0070.ipynb", ""),
+        ("ANN.LEE/02_quiz (1).ipynb", "ann.lee"),
+        ("ann and 007.ipynb", ""),
+        ("Ann Fox_02_assignsubmission_file/1.ipynb", "02"),
+        ("fox_LATE_007_1_exam-1.ipynb", "007"),
+    ],
+)
+def test_an_id_is_a_whole_word_of_the_path(tmp_path, path, student):
+    [hand_in] = credited(tmp_path, [path], ["007", "02", "1", "ann", "ann.lee"])
+    assert hand_in.student == student
+    assert ("credited to no one" in str(hand_in.notes)) == (not student)
+    assert hand_in.marked_as == ""  # The class had one sheet for all, with the master's numbers.
+
+
+def test_the_last_resubmission_counts(tmp_path):
+    hand_ins = credited(tmp_path, ["ann-2.ipynb", "ann-10.ipynb", "ann.ipynb"], ["ann"])
+    assert [x.counts for x in hand_ins] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name\nAnn\n", "no column 'id'"),
+        ("id,name\n,Ann\n", "row 2 has no id"),
+        ("id\nab\nAB\n", "row 3 repeats the id 'AB' of row 2"),
+        ("id\n../up\n", "can't name a file"),
+        ("id\nNUL\n", "can't name a file"),
+        ("id\nJosé\n", "Save it as CSV UTF-8$"),
+    ],
+)
+def test_a_faulty_roster_is_refused(tmp_path, text, message):
+    (tmp_path / "roster.csv").write_text(text, encoding="cp1252")
+    with pytest.raises(NotebookError, match=message):
+        read_roster(tmp_path / "roster.csv")
+
+
+def patched(data, offset, form, value):
+    """A zip with one field of its directory changed."""
+    data = bytearray(data)
+    struct.pack_into(form, data, data.rindex(b"PK\1\2") + offset, value)
+    return data
+
+
+@pytest.mark.parametrize(
+    ("name", "method", "spoil", "message"),
+    [
+        ("../a", ZIP_DEFLATED, bytes, "outside its folder"),
+        ("b\\..\\..\\a", ZIP_DEFLATED, bytes, "outside its folder"),
+        ("/a", ZIP_DEFLATED, bytes, "outside its folder"),
+        ("C:a", ZIP_DEFLATED, bytes, "outside its folder"),
+        ("a", ZIP_BZIP2, bytes, "rare compression"),
+        ("a", ZIP_DEFLATED, lambda data: data[:-30], "damaged"),
+        ("a", ZIP_DEFLATED, lambda data: patched(data, 8, "<H", 1), "password"),
+        ("a", ZIP_DEFLATED, lambda data: patched(data, 24, "<I", 3 * 10**9), "more than 2 GB"),
+        ("a", ZIP_DEFLATED, lambda data: patched(data, 24, "<I", 10), "damaged"),
+    ],
+)
+def test_a_bad_zip_is_refused_before_it_fills_the_disk(tmp_path, name, method, spoil, message):
+    with ZipFile(data := io.BytesIO(), "w", method) as archive:
+        archive.writestr(name, b"0" * 100_000)
+    (tmp_path / "class.zip").write_bytes(spoil(data.getvalue()))
+    with pytest.raises(NotebookError, match=message):
+        downloads.unpack_zip(tmp_path / "class.zip", tmp_path)
+    assert all(path.stat().st_size < 1000 for path in tmp_path.iterdir())
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_members_of_one_name_are_all_kept(tmp_path):
+    with ZipFile(tmp_path / "class.zip", "w") as archive:
+        for text in "123":
+            archive.writestr("a.ipynb", text)
+    files = downloads.unpack_zip(tmp_path / "class.zip", tmp_path)
+    assert [path.read_text() for path in files.values()] == ["1", "2", "3"]
+
+
+def test_no_sheet_is_written_if_one_variant_defeats_the_solutions(tmp_path):
+    master, roster = write_exam(tmp_path, twice="0"), tmp_path / "roster.csv"
+    roster.write_text("id\nann\n")
+    with pytest.raises(SystemExit, match="in the variant of ann"):
+        main(["sheet", str(master), "--exam", "--roster", str(roster), "--out", str(tmp_path / "sheets")])
+    assert not (tmp_path / "sheets").exists()
+
+
+def test_a_master_with_no_variant_says_so_and_work_is_never_replaced(tmp_path, capsys):
+    master, roster = write_exam(tmp_path, first="(variant := 4)"), tmp_path / "roster.csv"
+    roster.write_text("id\nann\nbo\n")
+    command = ["sheet", str(master), "--exam", "--roster", str(roster), "--out", str(tmp_path)]
+    main(command)
+    assert "same numbers" in capsys.readouterr().out
+    (tmp_path / "ann.ipynb").unlink()
+    (tmp_path / "bo.ipynb").write_text("work")
+    with pytest.raises(SystemExit, match="not a blank sheet"):
+        main(command)
+    assert (tmp_path / "bo.ipynb").read_text() == "work"
+    assert not (tmp_path / "ann.ipynb").exists()
+    with pytest.raises(SystemExit, match="would replace the roster"):
+        main(["grade", str(tmp_path), "--roster", str(roster), "--out", str(roster)])
+
+
+def test_an_interrupted_run_keeps_its_finished_rows_and_stops_an_endless_cell(tmp_path, monkeypatch):
+    master = read_master(write_exam(tmp_path))
+    (tmp_path / "in").mkdir()
+    for name, answer in [("a", "twice = 0"), ("b", "while True: pass")]:
+        nbformat.write(filled(master, [answer]), tmp_path / "in" / name)
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(gradebook.Summary, "add", interrupt)
+    with pytest.raises(SystemExit, match="interrupted"):
+        grade(tmp_path / "in", "--masters", tmp_path / "masters", "--timeout", 10**6)
+    assert [row[:3] for row in table(tmp_path / "grades.csv")[1:]] == [["a", "exam", "2"]]
+
+
+def test_the_summary_groups_mistakes_that_differ_in_numbers_or_counterexample():
+    master, summary = Master("quiz", new_notebook(), "", {"x": Exercise("X", 1, "")}), Summary()
+    slip = (
+        "◐ **Not yet.** 1 of 4 points so far. Look at line {0}.\n\n{0}. ${1}$ &emsp; ✗ **False.** A sign. {2}"
+    )
+    for message in [
+        "✓ **Correct.**",
+        "✗ **Not yet.** It is 2 times too large.",
+        "✗ **Not yet.** It is -0.25 times too large.\n\nHere is a counterexample.",
+        slip.format(1, "a = b", "The premises allow $a = 1$."),
+        slip.format(2, "c = d", "On an example, the left side is $0$."),
+    ]:
+        summary.add(Grade(master, {"x": Feedback(0, message)}))
+    text = summary.as_markdown()
+    assert "**20% right**: 1 of 5." in text
+    assert re.findall(r"\*\*(\d) ×.* (\w+)\.$", text, flags=re.M) == [("2", "large"), ("2", "sign")]
+
+
+def test_a_name_that_standard_output_cannot_spell_is_no_crash(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    main(["start", str(tmp_path / "课程"), "--no-open"])
+    assert b"The course is in" in sys.stdout.buffer.getvalue()
