@@ -17,6 +17,8 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_FORMULA = 5000  # Characters. A longer formula is shown as text.
+# The converter lacks the first, spaces the second as it would a plus sign, and draws the third as a speck.
+SYNONYMS = {"{aligned}": "{split}", r"\operatorname{": r"\mathrm{", r"\bar": r"\overline"}
 MATHML = (
     "math mrow mi mn mo mtext mspace mstyle mpadded mphantom mfrac msqrt mroot "
     "msub msup msubsup munder mover munderover mtable mtr mtd"
@@ -30,6 +32,7 @@ p { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto } p
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #ddd }
 math { font-family: Formulas, math; font-size: 1.12em } [mathvariant=bold] { font-weight: bold }
+span.math { white-space: nowrap }
 div.math { display: flex; align-items: center; gap: 1em; padding: .3em 0 } div.math math { margin: auto }
 mtd[columnalign=left] { text-align: left; text-align: -webkit-left; padding-left: 0 }
 mtd[columnalign=right] { text-align: right; text-align: -webkit-right; padding-right: 0 }
@@ -40,7 +43,8 @@ def html_of(markdown: str) -> str:
     """Give Markdown, with its tables and ``$…$`` formulas, as HTML. Links, images and HTML stay as typed."""
     parser = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_typeset)
-    return str(parser.render(markdown))
+    # Punctuation goes inside the formula before it, so that it never starts a line.
+    return re.sub(r"</math></span>([-.,;:?)]+)", r"</math>\1</span>", parser.render(markdown))
 
 
 def page(title: str, body: str, style: str = "", script: str = "") -> str:
@@ -65,11 +69,14 @@ def _typeset(latex: str, options: dict[str, Any]) -> str:
     if len(latex) > MAX_FORMULA or re.search(r"\\(def|(re)?new|Declare)", latex):
         return as_text
     formula, *tags = re.split(r"\\tag\{([^{}]*)\}$", latex)
-    formula = formula.replace("{aligned}", "{split}")  # The converter knows it by this name only.
+    for command, synonym in SYNONYMS.items():
+        formula = formula.replace(command, synonym)
     try:
         tree = convert_to_element(formula, display="block" if options["display_mode"] else "inline")
         for element in tree.iter():
             element.text = unescape(element.text or "")  # The converter writes symbols as entities.
+            if element.text == "‖" and not element.attrib:  # Without \left, it keeps its height.
+                element.set("stretchy", "false")
         mathml = tostring(tree, encoding="unicode")
     except Exception:  # The converter's errors have no common class.
         return as_text

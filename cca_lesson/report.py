@@ -41,7 +41,7 @@ def save(
     tables, figures
         By title, which also names the files. The page needs no other file, and shows 20 rows of a table.
     """
-    folder = _new_folder(Path(folder).expanduser().resolve())
+    folder = new_folder(Path(folder).expanduser().resolve())
     page = [f"<h1>{TITLE}</h1>"]
     for heading, paragraphs in text.items():
         page += [f"<h2>{escape(heading)}</h2>", *(f"<p>{escape(words)}</p>" for words in paragraphs)]
@@ -99,7 +99,8 @@ def _file_name(title: str, suffix: str) -> str:
     return "_".join(re.findall(r"[a-z0-9]+", title.lower()))[:80] + f".{suffix}"
 
 
-def _new_folder(wanted: Path) -> Path:
+def new_folder(wanted: Path) -> Path:
+    """Make a folder. If its name is taken, add ``-2``, ``-3``, …."""
     folder, numbers = wanted, count(2)
     while folder.exists():
         folder = wanted.with_name(f"{wanted.name}-{next(numbers)}")

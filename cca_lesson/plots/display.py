@@ -4,10 +4,11 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from typing import Any
+from typing import Any, ClassVar
 
 import ipywidgets
 import numpy as np
+from IPython.core.pylabtools import print_figure
 from IPython.display import DisplayHandle, display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -113,9 +114,16 @@ def _slider(name: str, low: float, high: float, step: float, start: float) -> ip
 class _Picture:
     """A rendered figure, as IPython displays it."""
 
+    # Further formats, with their MIME types. They are slow to draw, so only a lecture asks for them.
+    vectors: ClassVar[dict[str, str]] = {}
+
     def __init__(self, figure: Figure) -> None:
         self.png = png(figure)
         self.alt = " ".join(figure.get_suptitle().split())
+        self.drawings = {mime: print_figure(figure, kind, None) for kind, mime in self.vectors.items()}
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+        return self.drawings
 
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"
