@@ -15,7 +15,7 @@ STATISTIC = re.compile(r"(sum|mean|average|median|sd|std|min|max|count):?")
 
 
 def refuse_unexplained(kept: pd.DataFrame) -> None:
-    """Ask about a kept row that is labelled as a summary. It may be a weighted mean, or a child called Max."""
+    """Ask about a kept row labelled as a summary. It may be a weighted mean, or a real sample."""
     labels = [next(filter(None, map(fold, row))) for row in kept.to_numpy()]
     doubtful = [row for row, label in zip(kept.index, labels, strict=True) if TOTAL.fullmatch(label)]
     if doubtful := doubtful or list(kept.index[-1:] if STATISTIC.fullmatch(labels[-1]) else []):
