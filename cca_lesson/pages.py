@@ -32,7 +32,7 @@ p { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto } p
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .15em .7em; text-align: right; border-bottom: 1px solid #ddd }
 math { font-family: Formulas, math; font-size: 1.12em } [mathvariant=bold] { font-weight: bold }
-span.math { white-space: nowrap }
+span.math { white-space: nowrap } mover[accent] > mo { font-size: .75em; padding-bottom: .15em }
 div.math { display: flex; align-items: center; gap: 1em; padding: .3em 0 } div.math math { margin: auto }
 mtd[columnalign=left] { text-align: left; text-align: -webkit-left; padding-left: 0 }
 mtd[columnalign=right] { text-align: right; text-align: -webkit-right; padding-right: 0 }

@@ -81,6 +81,6 @@ def handout() -> str:
 def _row(step: Step, shown: list[Step]) -> str:
     used = ", ".join(earlier.number for earlier in shown if earlier in step.premises)
     reason = step.why + (f" It rests on {step.cites}." if step.cites else "") + (f" [{used}]" if used else "")
-    number = f"({step.number}) {'✓' if step.verify().status == 'proved' else ''}"
+    number = f"({step.number}) {'✓' if step.verify().strength == 'all dimensions' else ''}"
     cells = number, rf"$\displaystyle {step.formula}$" if step.formula else step.words, reason
     return f'<div class="step {"" if step.formula else "words"}">{"".join(map(html_of, cells))}</div>'
