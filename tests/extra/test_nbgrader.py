@@ -10,9 +10,10 @@ from contextlib import closing
 
 import nbformat
 from nbformat.v4 import new_code_cell
-from test_grading import filled, grade, marks, quiz
+from test_grading import filled, grade, quiz
 
-from cca_lesson.classroom.sheets import read_master
+from cca_lesson.classroom.masters import read_master
+from cca_lesson.classroom.sheets import make_sheet, write_nbgrader_source
 from cca_lesson.course import MASTERS
 
 BETWEEN = "w1' S12 w2 = 2 λ1 w1' S11 w1"
@@ -31,17 +32,16 @@ def test_nbgrader_gives_our_marks_and_our_part_marks(tmp_path, monkeypatch):
     source, notebook = tmp_path / "source" / "week" / "quiz.ipynb", quiz()
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.cells += [
-        new_code_cell(
-            f'work = ...\n### BEGIN SOLUTION\nwork = "{BETWEEN} = 2 λ1"\n### END SOLUTION',
-            metadata=marks("work-a", solution=True),
-        ),
-        new_code_cell(DERIVATION, metadata=marks("work", grade=True, points=3)),
-    ]
-    nbformat.write(notebook, source)
+        new_code_cell(f'work = ...\n### BEGIN SOLUTION\nwork = "{BETWEEN} = 2 λ1"\n### END SOLUTION'),
+        new_code_cell(DERIVATION),
+    ]  # The other exercises have nbgrader's metadata, and this one has none.
+    nbformat.write(notebook, tmp_path / source.name)
+    write_nbgrader_source(tmp_path / source.name, source)
     shutil.copy(MASTERS / "nbgrader_config.py", tmp_path)
     nbgrader("generate_assignment", "week")
     released = (tmp_path / "release" / "week" / source.name).read_text(encoding="utf-8")
     assert "Secret" not in released
+    assert "check.derivation" not in released
     assert "NotImplementedError" not in released
 
     master = read_master(source)
@@ -51,6 +51,10 @@ def test_nbgrader_gives_our_marks_and_our_part_marks(tmp_path, monkeypatch):
     for student, answers in {"blank": [], "wrong": wrong, "above": above, "right": right}.items():
         (tmp_path / "submitted" / student / "week").mkdir(parents=True)
         nbformat.write(filled(master, answers), tmp_path / "submitted" / student / "week" / source.name)
+    (tmp_path / "submitted" / "exam" / "week").mkdir(parents=True)
+    exam = make_sheet(read_master(tmp_path / source.name), exam=True)
+    exam.cells[-2].source = right[-1]
+    nbformat.write(exam, tmp_path / "submitted" / "exam" / "week" / source.name)
     nbgrader("autograde", "week")
     query = """SELECT a.student_id, c.name, g.auto_score FROM grade g JOIN base_cell c ON c.id = g.cell_id
         JOIN submitted_notebook n ON n.id = g.notebook_id
@@ -67,6 +71,7 @@ def test_nbgrader_gives_our_marks_and_our_part_marks(tmp_path, monkeypatch):
         "wrong": "2",
         "above": "5",
         "right": "10",
+        "exam": "3",
     }
     assert theirs == {
         (student, name): float(row[name]) for student, row in rows.items() for name in master.exercises
