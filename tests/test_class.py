@@ -246,6 +246,18 @@ def test_an_interrupted_run_keeps_its_finished_rows_and_stops_an_endless_cell(tm
     assert [row[:3] for row in table(tmp_path / "grades.csv")[1:]] == [["a", "exam", "2"]]
 
 
+def test_a_derivation_that_is_finished_below_its_check_counts(tmp_path):
+    master = read_master(path := write_exam(tmp_path))
+    lines, goal = "### BEGIN SOLUTION\nwork = ''\n### END SOLUTION", "w1' S12 w2 = w2' S21 w1"
+    master.notebook.cells += map(new_code_cell, [lines, f'check.derivation("work", "{goal}", points=5)'])
+    nbformat.write(master.notebook, path)
+    sheet = make_sheet(read_master(path))
+    sheet.cells.append(new_code_cell(f'work = "{goal}"'))
+    (tmp_path / "in").mkdir()
+    nbformat.write(sheet, tmp_path / "in" / "a")
+    assert grade(tmp_path / "in", "--masters", path.parent)["a"]["work"] == "5"
+
+
 def test_the_summary_groups_mistakes_that_differ_in_numbers_or_counterexample():
     master, summary = Master("quiz", new_notebook(), "", {"x": Exercise("X", 1, "")}), Summary()
     slip = (

@@ -1,10 +1,11 @@
 """Measure the time and memory that `cca-lesson grade` takes for classes of several sizes.
 
 Each student has their own variant. Two in three hand in the master's solutions. The others lose a sign
-in every line of algebra, since a wrong line costs more to mark than a right one.
+in every line of a derivation, since a wrong line costs more to mark than a right one.
 """
 
 import argparse
+import json
 import re
 import subprocess
 import sys
@@ -14,9 +15,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import nbformat
 import pandas as pd
-import psutil
+import psutil  # type: ignore[import-untyped]
 
 from cca_lesson.classroom.masters import Master, for_student, read_master
 from cca_lesson.classroom.sheets import make_sheet
@@ -33,7 +33,7 @@ def hand_in(master: Master, student: str, is_right: bool) -> str:
     for answer, solution in zip(answers, solutions, strict=True):
         source = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*$", "", solution.source)
         answer.source = source if is_right else re.sub(r"(?m)^(    \S.*?) = ", r"\1 = -", source)
-    return str(nbformat.writes(sheet))
+    return json.dumps(sheet)
 
 
 def measure(path: Path, size: int, folder: Path) -> dict[str, float]:

@@ -174,7 +174,9 @@ def _write_page(path: Path, markdown: str) -> None:
 
 
 def _feedback_page(hand_in: HandIn, result: Grade) -> str:
-    parts = [f"# Feedback on {quote(hand_in.name)}", *(f"Note: {quote(note)}." for note in hand_in.notes)]
+    parts = [f"# Feedback on {quote(hand_in.name)}"]
+    if hand_in.is_disputed or not hand_in.counts:  # The notes name other students, and are the teacher's.
+        parts.append("**These marks may not count.** The file is another student's, or one of several.")
     if result.master:
         parts.append(
             f"Sheet {quote(result.master.name)}: **{result.points:g} of {result.possible:g} points**."

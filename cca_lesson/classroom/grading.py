@@ -37,6 +37,7 @@ OWN_CHECKS = re.compile(
     flags=re.M,
 )
 MASTERS_ONLY = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+DERIVATION = re.compile(r'^check\.derivation\(\s*"(\w+)"', flags=re.M)
 Job = TypeVar("Job")
 
 
@@ -140,9 +141,16 @@ def _run_cells(notebook: NotebookNode, master: Master, kernel: Kernel, deadline:
     result = Grade(master)
     settled: set[str] = set()
     failures: dict[str, str] = {}  # For each exercise, the last error in the cells that lead up to its check.
+    # A derivation is slow to mark. It is plain text, so it can change only in a cell that names its variable.
+    variables = {
+        exercise_of(x): found[1] for x in master.notebook.cells if (found := DERIVATION.search(x.source))
+    }
+    unchanged: set[str] = set()
 
     def mark(name: str) -> None:
-        if name in master.exercises and name not in settled:
+        if name in master.exercises and name not in settled | unchanged:
+            if name in variables:
+                unchanged.add(name)
             feedback, trouble = _check(master.exercises[name], kernel)
             if name not in result.marks or feedback.points >= result.marks[name].points:
                 result.marks[name] = feedback
@@ -158,6 +166,7 @@ def _run_cells(notebook: NotebookNode, master: Master, kernel: Kernel, deadline:
             if time.monotonic() > deadline:
                 result.notes.append(f"out of time: cell {number} and the cells after it were not run")
                 break
+            unchanged -= {name for name in unchanged if variables[name] in source}
             outcome = kernel.run(source)
             if outcome.tampered:
                 result.notes.insert(

@@ -1,5 +1,6 @@
 """The process in which one learner's cells run: an IPython shell that takes requests from a pipe."""
 
+import gc
 import os
 import re
 import signal
@@ -42,6 +43,7 @@ def serve(pipe: Connection, folder: str) -> None:
     if sys.platform != "win32":
         os.setsid()  # Whatever the learner starts can then be stopped with this process.
     Thread(target=_end_with_the_grader, daemon=True).start()
+    gc.freeze()  # Collections would otherwise go through every imported object, and copy its memory.
     os.chdir(folder)
     sys.path.append(folder)
     os.environ["MPLBACKEND"] = "agg"
