@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 
 from cca_lesson.classroom import check
 from cca_lesson.classroom.gradebook import read_masters
-from cca_lesson.classroom.sheets import exercise_of
+from cca_lesson.classroom.masters import exercise_of
 
 MASTERS = read_masters(Path(__file__).parents[1] / "notebooks" / "solutions")
 CHECKS = {

@@ -20,7 +20,7 @@ def main() -> None:
     options = parser.parse_args()
     shell = InteractiveShell.instance()  # The checks look for answers in the shell, so it must exist first.
     from cca_lesson.classroom import check
-    from cca_lesson.classroom.sheets import course_master
+    from cca_lesson.classroom.masters import course_master
 
     accepted: dict[bool, list[bool]] = {True: [], False: []}
     for number, answer in enumerate(tomllib.loads(options.file.read_text(encoding="utf-8"))["answer"], 1):

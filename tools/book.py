@@ -18,7 +18,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from cca_lesson.classroom.sheets import exercise_of
+from cca_lesson.classroom.masters import exercise_of
 from rebuild import ROOT, RebuildError, figure_names, read
 
 PARTS = {"Derive": range(9), "Use": [*range(9, 14), 19, 20, 14], "Extend": range(15, 19)}

@@ -23,7 +23,6 @@ from cca_lesson.classroom.masters import (
     NotebookError,
     arguments_of,
     check_call,
-    course_master,  # noqa: F401
     exercise_of,
     for_student,
     is_installed,
