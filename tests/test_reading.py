@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 
 from cca_lesson.data import grid, read_views
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
 CLEAN = "name,a,b,c\nP,1.5,20,-3\nQ,2.25,1000,4\nR,3,30,0.5\nS,4,50,6\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

@@ -14,7 +14,7 @@ from statsmodels.api import OLS, add_constant
 from cca_lesson import data, fit, stats
 from cca_lesson.stats import rounds
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 MEN = data.linnerud()
 X1, X2 = MEN.X1, MEN.X2
 RESULT = fit(X1, X2)

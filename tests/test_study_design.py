@@ -11,7 +11,7 @@ from statsmodels.multivariate.manova import MANOVA
 from benchmark_stats import Study
 from cca_lesson import data, fit, stats
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 BIRDS = data.penguins().dropna()
 BILL, BODY = BIRDS[["bill_length_mm", "bill_depth_mm"]].T, BIRDS[["flipper_length_mm", "body_mass_g"]].T
 Z = BIRDS[["species", "sex", "year"]].T

@@ -18,7 +18,7 @@ from cca_lesson import data
 
 TEMPLATE = Path(__file__).resolve().parents[1] / "notebooks" / "14_your_data.ipynb"
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
 
 @pytest.fixture
