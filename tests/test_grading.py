@@ -3,6 +3,8 @@
 import csv
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -221,6 +223,22 @@ def test_what_a_student_wrote_stays_text_in_the_pages(graded):
 def test_a_sheet_whose_master_is_not_given_says_so(graded, tmp_path):
     folder = shutil.copytree(graded[0] / "hand-ins" / "王芳", tmp_path / "in")
     assert "--masters" in grade(folder)["作业.ipynb"]["note"]
+
+
+def test_a_script_with_no_main_guard_grades_and_keeps_its_environment(graded, tmp_path):
+    folder, masters = graded[0] / "hand-ins" / "王芳", graded[0] / "masters"
+    script = """
+import os, sys
+os.environ["OMP_NUM_THREADS"] = "3"
+os.environ.pop("OPENBLAS_NUM_THREADS", None)
+from cca_lesson.cli import main
+before = dict(os.environ), sys.modules["__main__"]
+main(["grade", *sys.argv[1:], "--out", "grades.csv"])
+assert (dict(os.environ), sys.modules["__main__"]) == before
+"""
+    (tmp_path / "script.py").write_text(script)
+    subprocess.run([sys.executable, "script.py", folder, "--masters", masters], cwd=tmp_path, check=True)
+    assert '"quiz",7,7,""' in (tmp_path / "grades.csv").read_text(encoding="utf-8")
 
 
 def test_making_a_sheet_never_overwrites_work(tmp_path):

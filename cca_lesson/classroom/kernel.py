@@ -9,7 +9,8 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from itertools import count
 from tempfile import TemporaryDirectory
-from threading import Event
+from threading import Event, Lock
+from types import ModuleType
 from typing import Any, Self
 
 from cca_lesson.classroom.shell import Outcome, serve
@@ -18,9 +19,29 @@ STARTUP_SECONDS = 120
 GRACE_SECONDS = 2
 # Imports take longer than the marking. Where it is safe, each kernel is a copy of a process that did them.
 PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-PRELOADED = ["cca_lesson.cli", "cca_lesson.classroom.derivations", "cca_lesson.classroom.lines"]
+PRELOADED = [f"cca_lesson.classroom.{name}" for name in ("shell", "lines", "derivations")]
 # One thread for each kernel, and no imports from the folder in which the teacher stands.
 ENVIRONMENT = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
+_LAUNCHING = Lock()
+
+
+def _launch(process: Any) -> None:
+    """Start a process with our environment and without the caller's script, which it would run again.
+
+    `multiprocessing` has no argument for either. It reads both from this process, so they are put back.
+    """
+    with _LAUNCHING:
+        script, before = sys.modules["__main__"], os.environ.copy()
+        try:
+            sys.modules["__main__"] = ModuleType("__main__")
+            os.environ.update(ENVIRONMENT)
+            PROCESSES.set_forkserver_preload(PRELOADED)
+            process.start()
+        finally:
+            sys.modules["__main__"] = script
+            os.environ.update(before)
+            for name in ENVIRONMENT.keys() - before.keys():
+                del os.environ[name]
 
 
 class Kernel:
@@ -62,13 +83,11 @@ class Kernel:
         return True
 
     def _start(self) -> None:
-        os.environ.update(ENVIRONMENT)
-        PROCESSES.set_forkserver_preload(PRELOADED)
         self._folder = TemporaryDirectory(ignore_cleanup_errors=True)
         self._pipe, far_end = PROCESSES.Pipe()
         self._process = PROCESSES.Process(target=serve, args=(far_end, self._folder.name))
         with far_end:
-            self._process.start()
+            _launch(self._process)
         try:
             # IPython's own exit() would only ask a terminal to close.
             if error := self._execute(f"from sys import exit, exit as quit\n{self._setup}")[0].error:
