@@ -15,7 +15,7 @@ from cca_lesson.solver.rounding import centre, lengths
 __all__ = ["CCA"]
 
 
-class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Canonical correlation analysis for pipelines and cross-validation.
 
     X is view 1 and Y is view 2. Here a row is a sample. Every method takes view 2 as `Y` or as `y`.
@@ -87,7 +87,7 @@ class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Y = _either(Y, y)
         _check_masks_and_labels(X, Y)
         view1 = self._new_view1(X)
-        variates1 = (view1.T - self.x_mean_) @ self.x_weights_
+        variates1: np.ndarray = (view1.T - self.x_mean_) @ self.x_weights_
         if Y is None:
             return variates1
         return variates1, (self._new_view2(view1, Y).T - self.y_mean_) @ self.y_weights_
@@ -128,7 +128,7 @@ class CCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def _new_view1(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False).T
+        return np.asarray(validate_data(self, X, dtype=np.float64, reset=False).T)
 
     def _new_view2(self, view1: np.ndarray, Y: ArrayLike | None) -> np.ndarray:
         names, view2 = _column_names(Y), _second_view(view1, Y)

@@ -83,9 +83,9 @@ def correlations(name: str, X1: np.ndarray, X2: np.ndarray) -> np.ndarray:
         return plain_correlations(X1, X2)[:PAIRS]
     model = SOLVERS[name](X1, X2)
     if name == "`fit`":
-        return model.correlations
+        return np.asarray(model.correlations)
     if name == "statsmodels":
-        return model.cancorr[:PAIRS]
+        return np.asarray(model.cancorr[:PAIRS])
     Y1, Y2 = model.transform([X1.T, X2.T]) if name == "cca-zoo" else model.transform(X1.T, X2.T)
     return np.array([abs(pearsonr(y1, y2)[0]) for y1, y2 in zip(Y1.T, Y2.T, strict=True)])
 

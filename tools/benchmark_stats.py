@@ -4,7 +4,8 @@ import argparse
 import time
 import tracemalloc
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -25,7 +26,7 @@ class Study:
     pairs: int = 1
     skewed: bool = False
 
-    def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, dict]:
+    def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
         groups = np.arange(self.n) // self.group_size
 
         def noise(rows: int) -> np.ndarray:
@@ -89,7 +90,7 @@ def coverage(trials: int, seed: int) -> None:
     for name, base in INTERVALS.items():
         cells = []
         for rho in TRUE_CORRELATIONS:
-            study, rng, ends = Study(**vars(base) | {"rho": rho}), np.random.default_rng(seed), []
+            study, rng, ends = replace(base, rho=rho), np.random.default_rng(seed), []
             for trial in range(trials):
                 X1, X2, design = study.draw(rng)
                 found = stats.bootstrap(X1, X2, 1, resamples=199, seed=trial, progress=False, **design)

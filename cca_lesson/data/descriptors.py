@@ -77,7 +77,7 @@ def descriptor_images(image: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
 def _codes(image: np.ndarray) -> np.ndarray:
     from skimage import feature
 
-    return feature.local_binary_pattern(image, P=NEIGHBOURS, R=1).astype(int)
+    return np.asarray(feature.local_binary_pattern(image, P=NEIGHBOURS, R=1), dtype=int)
 
 
 def _stack(images: ArrayLike) -> np.ndarray:

@@ -67,7 +67,7 @@ def _stretch(Y: np.ndarray, long_axis: float, best: float) -> np.ndarray:
     """Turn a round 2 × n cloud into a 2:1 ellipse whose projection at the angle `best` is along ``Y[0]``."""
     ellipse = _rotation(long_axis) @ np.diag([1.4, 0.7])
     x, y = ellipse.T @ [np.cos(best), np.sin(best)]
-    return ellipse @ _rotation(np.arctan2(y, x)) @ Y
+    return np.asarray(ellipse @ _rotation(np.arctan2(y, x)) @ Y)
 
 
 def _rotation(angle: float) -> np.ndarray:

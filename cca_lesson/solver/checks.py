@@ -64,7 +64,7 @@ def warn(message: str) -> None:
 
 def finite_sizes(X: np.ndarray, view: int) -> np.ndarray:
     """Return each variable's largest absolute value, with shape (D,). Refuse NaN and infinity."""
-    size = np.maximum(X.max(axis=1).astype(float), -X.min(axis=1).astype(float))
+    size: np.ndarray = np.maximum(X.max(axis=1).astype(float), -X.min(axis=1).astype(float))
     if not np.isfinite(size).all():
         row, column = np.argwhere(~np.isfinite(X))[0]
         cause = "a missing value (NaN)" if np.isnan(X[row, column]) else "an infinite value (infinity)"

@@ -60,7 +60,7 @@ def _leading_svd(K: np.ndarray, d: int) -> tuple[np.ndarray, np.ndarray, np.ndar
         def eigenvectors(first: int, last: int) -> np.ndarray:
             Z = eigh_tridiagonal(diagonal, beside, select="i", select_range=(first, last))[1]
             Z[1:] = dormqr("L", "N", reflectors[1:, :-1], scales, Z[1:], lwork=64 * m)[0]
-            return Z[:, ::-1].copy()
+            return np.asarray(Z[:, ::-1].copy())
 
         squares = eigh_tridiagonal(diagonal, beside, eigvals_only=True, lapack_driver="sterf")[::-1]
         small = int(np.count_nonzero(squares < SMALL_SQUARE))
@@ -79,4 +79,4 @@ def _leading_signs(view: WhitenedView, Y: np.ndarray) -> np.ndarray:
     loadings = view.root @ Y.T / np.where(view.length > 0, view.length, 1)[:, None]
     strength = np.abs(loadings)
     leader = np.argmax(strength >= (1 - TIED_LOADINGS) * strength.max(axis=0), axis=0)
-    return np.copysign(1, loadings[leader, np.arange(len(Y))])
+    return np.asarray(np.copysign(1, loadings[leader, np.arange(len(Y))]))

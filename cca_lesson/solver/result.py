@@ -74,7 +74,7 @@ class CCAResult:
         """
         X1, X2 = self._as_views(X1, X2, min_samples=2)
         Y1, Y2 = self.W1.T @ centre(X1), self.W2.T @ centre(X2)
-        scores = np.clip(np.sum(unit_rows(Y1) * unit_rows(Y2), axis=1), -1, 1)
+        scores: np.ndarray = np.clip(np.sum(unit_rows(Y1) * unit_rows(Y2), axis=1), -1, 1)
         for view, X, Y, W, sd in [(1, X1, Y1, self.W1, self.sd1), (2, X2, Y2, self.W2, self.sd2)]:
             # The weights carry rounding errors too, on the scale of the training data.
             size = np.abs(W.T) @ (finite_sizes(X, view) + sd)

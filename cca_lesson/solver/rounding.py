@@ -10,7 +10,7 @@ def centre(X: np.ndarray) -> np.ndarray:
     X = X - X.mean(axis=1, keepdims=True, dtype=float)
     # A large mean is rounded coarsely, and the offset left behind would count as one more direction.
     X -= X.mean(axis=1, keepdims=True)
-    return X
+    return np.asarray(X)
 
 
 def are_moderate(squares: np.ndarray) -> bool:
@@ -22,18 +22,18 @@ def lengths(X: np.ndarray) -> np.ndarray:
     """Return the length of each row of a D × n matrix, with shape (D,)."""
     squares = np.einsum("ij,ij->i", X, X)
     if are_moderate(squares):
-        return np.sqrt(squares)
+        return np.asarray(np.sqrt(squares))
     size = np.abs(X).max(axis=1)
     scaled = X / np.where(size > 0, size, 1)[:, None]
-    return size * np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
+    return np.asarray(size * np.sqrt(np.einsum("ij,ij->i", scaled, scaled)))
 
 
 def unit_rows(X: np.ndarray) -> np.ndarray:
     """Scale each row of a D × n matrix to length 1. A row of zeros stays as it is."""
     length = lengths(X)
-    return X / np.where(length > 0, length, 1)[:, None]
+    return np.asarray(X / np.where(length > 0, length, 1)[:, None])
 
 
 def rounding_floor(size: np.ndarray, terms: int) -> np.ndarray:
     """Return the spread that rounding alone can give to a sum of `terms` numbers of this size."""
-    return 4 * terms**0.5 * EPS * size
+    return np.asarray(4 * terms**0.5 * EPS * size)

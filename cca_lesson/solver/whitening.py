@@ -195,4 +195,4 @@ def _orthonormal_span(R: np.ndarray, order: np.ndarray, floor: np.ndarray) -> np
     # QR keeps small rows accurate only if the large ones come first.
     rows = np.argsort(-np.abs(span).max(axis=1))
     span = np.asfortranarray(span[rows])
-    return qr(span, mode="economic", pivoting=True, overwrite_a=True)[0][np.argsort(order[rows])]
+    return np.asarray(qr(span, mode="economic", pivoting=True, overwrite_a=True)[0][np.argsort(order[rows])])

@@ -41,7 +41,7 @@ def residuals(X: ArrayLike, Z: ArrayLike) -> np.ndarray:
     R[np.linalg.norm(R / floor, axis=1) <= 1] = 0
     _, strengths, directions = np.linalg.svd(R / floor, full_matrices=False)
     real = directions[strengths > 1]
-    return R @ real.T @ real
+    return np.asarray(R @ real.T @ real)
 
 
 def confounder_basis(Z: ArrayLike | None, n: int) -> np.ndarray:
@@ -63,7 +63,7 @@ def confounder_basis(Z: ArrayLike | None, n: int) -> np.ndarray:
         )
     names = Z.index if isinstance(Z, pd.DataFrame) else range(len(table))
     rows = [_as_numbers(row, name) for row, name in zip(table, names, strict=True)]
-    basis = orth(unit_deviations(np.vstack([np.ones(n), *rows])).T, rcond=REDUNDANT).T
+    basis: np.ndarray = orth(unit_deviations(np.vstack([np.ones(n), *rows])).T, rcond=REDUNDANT).T
     if len(basis) >= n - 1:
         raise ValueError(
             f"The confounders explain all {n} samples exactly, so nothing is left. Use fewer of them. "
@@ -78,7 +78,7 @@ def adjusted(X: np.ndarray, basis: np.ndarray, training: np.ndarray) -> np.ndarr
         return X
     Z = basis - basis[:, training].mean(axis=1, keepdims=True)
     slopes = np.linalg.lstsq(Z[:, training].T, centre(X[:, training]).T, rcond=REDUNDANT)[0]
-    return X - slopes.T @ Z
+    return np.asarray(X - slopes.T @ Z)
 
 
 def group_numbers(groups: ArrayLike | None, n: int) -> np.ndarray:
@@ -93,7 +93,7 @@ def group_numbers(groups: ArrayLike | None, n: int) -> np.ndarray:
         raise ValueError(f"Sample {np.argmin(numbers)} has no group. Give it one, or drop that sample.")
     if len(distinct) < 2:
         raise ValueError("All samples are in one group. groups should name each one's person or family.")
-    return numbers
+    return np.asarray(numbers)
 
 
 def study_design(
@@ -119,7 +119,7 @@ def study_design(
 def _as_numbers(row: np.ndarray, name: object) -> np.ndarray:
     """Return one confounder as a row of numbers, or as a row of indicators for each of its levels."""
     if all(isinstance(value, str) for value in row):
-        return row == np.unique(row)[:, None]
+        return np.asarray(row == np.unique(row)[:, None])
     if all(isinstance(value, Real | np.bool_) for value in row) and np.isfinite(row.astype(float)).all():
         return row.astype(float)
     if pd.isna(row).any():

@@ -189,10 +189,11 @@ def _cross_products(Y1: np.ndarray, Y2: np.ndarray, Z: np.ndarray, orders: np.nd
     """
     shuffled, moved = Y1.T[orders], Z.T[orders]
     if not len(Z):
-        return Y2 @ shuffled
+        return np.asarray(Y2 @ shuffled)
     U, cosines, Vt = np.linalg.svd(Z @ moved)
     # The rotation also has a part along Z, to which Y2 is orthogonal.
-    return Y2 @ shuffled - (Y2 @ moved @ Vt.mT / (1 + cosines[:, None, :])) @ (U.mT @ Z @ shuffled)
+    turn = (Y2 @ moved @ Vt.mT / (1 + cosines[:, None, :])) @ (U.mT @ Z @ shuffled)
+    return np.asarray(Y2 @ shuffled - turn)
 
 
 def _hits(K: np.ndarray, observed: np.ndarray) -> np.ndarray:

@@ -81,7 +81,7 @@ def unit_deviations(X: ArrayLike) -> np.ndarray:
     # Scaling before squaring keeps extreme units from overflowing.
     Z /= np.where(varies, reach, np.inf)
     Z -= Z.mean(axis=1, keepdims=True)
-    return Z / np.where(varies, np.linalg.norm(Z, axis=1, keepdims=True), 1)
+    return np.asarray(Z / np.where(varies, np.linalg.norm(Z, axis=1, keepdims=True), 1))
 
 
 def _variables_and_variates(result: CCAResult, X1: ArrayLike, X2: ArrayLike) -> list[np.ndarray]:

@@ -83,4 +83,4 @@ def refitted_variates(
 
 def correlations(Y1: np.ndarray, Y2: np.ndarray) -> np.ndarray:
     """Correlate each row of one matrix with the same row of another. A constant row gives 0."""
-    return np.sum(unit_deviations(Y1) * unit_deviations(Y2), axis=1).clip(-1, 1)
+    return np.asarray(np.sum(unit_deviations(Y1) * unit_deviations(Y2), axis=1)).clip(-1, 1)
