@@ -4,120 +4,21 @@ Sphinx reads a scratch copy of the course, adapted for a reader who has no kerne
 """
 
 import argparse
-import base64
-import hashlib
-import html
-import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
-
-from cca_lesson.classroom.masters import exercise_of
+from book_libraries import KATEX, MINISEARCH, BookError
+from book_notebooks import adapt_notebook, alt_text
 from rebuild import ROOT, RebuildError, figure_names, read
 
 PARTS = {"Derive": range(9), "Use": [*range(9, 14), 19, 20, 14], "Extend": range(15, 19)}
 # Whatever a page may link to. A file that is no page enters the site only if one does.
 SOURCES = ["*.md", "*.toml", "*.txt", ".ci", "cca_lesson", "docs", "figures", "notebooks", "tests", "tools"]
 MANIFEST = ".book-files"
-
-MATHJAX_VERSION = "3.2.2"
-MATHJAX_SHA512 = "Bt+SSVU8eBG27zChVewOicYs7Xsdt40qm4+UpHyX7k0/O9NliPc+x77k1/FEsPsjKPZGJvtRZM1vO+geW0OhGw=="
-
-SLIDERS_TEXT = "Run this cell to get sliders"
-SLIDERS_NOTE = "*In JupyterLab, sliders move this picture.*"
-SLIDERS_STAND_IN = 'class="cca-hint"'
-SHEET_NOTE = "*This copy is for reading, and leaves out the checks. They run in JupyterLab.*"
-REGION_MARK = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", flags=re.M)
-# The blank that a solution overwrites. One with a comment stays, since that names the parts of the answer.
-BLANK = re.compile(r'^\w+ = r?[".,\s]+\n(?=### BEGIN SOLUTION)', flags=re.M)
-BEGIN_CALL = re.compile(r"^check\.begin\(.*", flags=re.M)
-NOTEBOOK_ANCHOR = re.compile(r"(\]\((?:[^\s):]+\.ipynb)?#)(\S+?)(?=\))")
-
-
-class BookError(Exception):
-    """The book can't be built. The message names the cause and the cure."""
-
-
-def fetch_mathjax(cache: Path) -> Path:
-    """Return MathJax's npm archive, which is downloaded into `cache` the first time."""
-    archive = cache / f"mathjax-{MATHJAX_VERSION}.tgz"
-    if not archive.exists():
-        npm = shutil.which("npm")
-        if npm is None:
-            raise BookError(f"MathJax comes from npm. Install npm, or put {archive.name} in {cache}.")
-        cache.mkdir(parents=True, exist_ok=True)
-        command = [npm, "pack", f"mathjax@{MATHJAX_VERSION}", "--loglevel=error"]
-        if subprocess.run(command, cwd=cache, stdout=subprocess.DEVNULL).returncode:
-            raise BookError("npm could not download MathJax. The first build needs a network.")
-    if hashlib.sha512(archive.read_bytes()).digest() != base64.b64decode(MATHJAX_SHA512):
-        raise BookError(f"{archive} is not the published MathJax {MATHJAX_VERSION}. Delete it and try again.")
-    return archive
-
-
-def unpack_mathjax(archive: Path, folder: Path) -> None:
-    """Extract the one script that has every TeX extension and needs no font files, with its licence."""
-    folder.mkdir(parents=True)
-    with tarfile.open(archive) as package:
-        for name in "package/es5/tex-svg-full.js", "package/LICENSE":
-            file = package.extractfile(name)
-            assert file is not None
-            (folder / Path(name).name).write_bytes(file.read())
-
-
-def alt_text(picture: NotebookNode) -> str:
-    return picture.metadata.get("image/png", {}).get("alt", "")
-
-
-def adapt_output(output: NotebookNode) -> None:
-    """Keep a picture's alt text, which myst-nb would drop, and don't offer sliders that aren't there."""
-    data = output.get("data", {})
-    if "image/png" in data:
-        source = f"data:image/png;base64,{data['image/png'].strip()}"
-        output.data = {"text/html": f'<img alt="{html.escape(alt_text(output))}" src="{source}">'}
-    elif data.get("text/plain", "").startswith(SLIDERS_TEXT):
-        output.data = {"text/markdown": SLIDERS_NOTE}
-
-
-def is_stand_in(output: NotebookNode) -> bool:
-    """Whether this is the empty output that takes the place of dead sliders in JupyterLab."""
-    return SLIDERS_STAND_IN in output.get("data", {}).get("text/html", "")
-
-
-def is_total(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and cell.source.endswith("check.total()")
-
-
-def adapt_notebook(path: Path) -> None:
-    """Rewrite a notebook of the scratch copy for someone who only reads it."""
-    notebook = read(path)
-    if any(map(exercise_of, notebook.cells)):
-        notebook.cells = [cell for cell in notebook.cells if not exercise_of(cell) and not is_total(cell)]
-        for cell in notebook.cells:
-            for pattern in BLANK, REGION_MARK, BEGIN_CALL:
-                cell.source = pattern.sub("", cell.source).strip()
-        opening = notebook.cells[0]
-        opening.source += f"\n\n{SHEET_NOTE}"
-        if path.parent.name == "solutions":
-            opening.source = opening.source.replace("# Exercises", "# Solutions", 1)
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = NOTEBOOK_ANCHOR.sub(plain_anchor, cell.source)
-        elif cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if not is_stand_in(output)]
-            for output in cell.outputs:
-                adapt_output(output)
-    nbformat.write(notebook, path)
-
-
-def plain_anchor(link: re.Match[str]) -> str:
-    """Jupyter's anchors keep a heading's case and punctuation. The book's drop both."""
-    return link[1] + re.sub(r"[^\w-]", "", link[2].lower())
+FRAMES = 170  # Enough for two sliders that each go round in steps of 30°.
 
 
 def toctree(pages: list[Path], folder: Path, *options: str) -> str:
@@ -142,10 +43,12 @@ def gallery(lessons: list[Path]) -> str:
 def write_folder_pages(source: Path, lessons: list[Path]) -> list[Path]:
     """Give a page to each folder that the course links to. Sphinx resolves a link to X as one to X.md."""
     notebooks = source / "notebooks"
-    sheets, masters = (sorted(notebooks.glob(f"{name}/*.ipynb")) for name in ("exercises", "solutions"))
+    sheets, masters, exams = (
+        sorted(notebooks.glob(f"{name}/*.ipynb")) for name in ("exercises", "solutions", "exams")
+    )
     texts = {
         notebooks / "exercises.md": "# Exercises\n" + toctree(sheets, notebooks),
-        notebooks / "solutions.md": "# Worked solutions\n" + toctree(masters, notebooks),
+        notebooks / "solutions.md": "# Worked solutions\n" + toctree(masters + exams, notebooks),
         source / "figures.md": "# Figures\n" + gallery(lessons),
     }
     for path, text in texts.items():
@@ -153,8 +56,8 @@ def write_folder_pages(source: Path, lessons: list[Path]) -> list[Path]:
     return list(texts)
 
 
-def stage(root: Path, source: Path) -> None:
-    """Copy the course into `source`, adapt its notebooks and add the navigation."""
+def stage(root: Path, source: Path, static: Path, frames: int) -> None:
+    """Copy the course into `source`, adapt its notebooks and add the navigation. Frames go in `static`."""
     source.mkdir()
     for path in (path for pattern in SOURCES for path in root.glob(pattern)):
         if path.is_dir():
@@ -164,12 +67,11 @@ def stage(root: Path, source: Path) -> None:
     lessons = sorted(source.glob("notebooks/[0-9][0-9]_*.ipynb"))
     exercises, solutions, figures = write_folder_pages(source, lessons)
     for path in source.glob("notebooks/**/*.ipynb"):
-        adapt_notebook(path)
-    for path in [source / "README.md", *source.glob("docs/*.md")]:
-        path.write_text(NOTEBOOK_ANCHOR.sub(plain_anchor, path.read_text("utf-8")), encoding="utf-8")
+        adapt_notebook(path, static, frames)
 
+    numbered = {int(lesson.name[:2]): lesson for lesson in lessons}
     sections = {
-        **{part: [lessons[number] for number in numbers] for part, numbers in PARTS.items()},
+        **{part: [numbered[n] for n in numbers if n in numbered] for part, numbers in PARTS.items()},
         "Practise": [exercises, solutions],
         "Manual": [*sorted(source.glob("docs/*.md")), figures, source / "cca_lesson/data/CREDITS.md"],
     }
@@ -195,18 +97,30 @@ def require_replaceable(folder: Path) -> None:
         raise BookError(f"{folder} holds {min(others)}, which no build wrote. Name a new or empty folder.")
 
 
-def build(root: Path, folder: Path) -> None:
+def run_sphinx(builder: str, source: Path, output: Path) -> None:
+    config, cache = ROOT / "tools" / "book_config", source.with_name("doctrees")
+    options = ["-q", "-W", "--keep-going", "-b", builder, "-c", str(config), "-d", str(cache)]
+    if subprocess.run([sys.executable, "-m", "sphinx", *options, source, output]).returncode:
+        raise BookError("Sphinx failed or gave a warning. Its message is above.")
+
+
+def check_links(root: Path) -> None:
+    """Follow every link from the course at `root` to another site."""
+    with tempfile.TemporaryDirectory() as scratch:
+        source, output = Path(scratch, "source"), Path(scratch, "output")
+        stage(root, source, output, frames=2)
+        run_sphinx("linkcheck", source, output)
+
+
+def build(root: Path, folder: Path, frames: int = FRAMES) -> None:
     """Build the course at `root` into `folder`. A failure leaves an earlier build as it was."""
     require_replaceable(folder)
-    mathjax = fetch_mathjax(ROOT / "build")
     with tempfile.TemporaryDirectory() as scratch:
         source, site = Path(scratch, "source"), Path(scratch, "site")
-        stage(root, source)
-        config, cache = ROOT / "tools" / "book_config", Path(scratch, "doctrees")
-        options = ["-q", "-W", "--keep-going", "-b", "html", "-c", str(config), "-d", str(cache)]
-        if subprocess.run([sys.executable, "-m", "sphinx", *options, source, site]).returncode:
-            raise BookError("Sphinx failed or gave a warning. Its message is above.")
-        unpack_mathjax(mathjax, site / "_static" / "mathjax")
+        for library in KATEX, MINISEARCH:
+            library.unpack(ROOT / "build", site / "_static")
+        stage(root, source, site / "_static", frames)
+        run_sphinx("html", source, site)
         # The front page keeps the name README, so that the course's links to it hold.
         shutil.copy(site / "README.html", site / "index.html")
         (site / MANIFEST).write_text("\n".join([MANIFEST, *sorted(files_in(site))]), encoding="utf-8")
@@ -222,12 +136,26 @@ def main() -> None:
     parser.add_argument(
         "folder", nargs="?", type=Path, default=default, metavar="FOLDER", help="default: build/book"
     )
-    folder = parser.parse_args().folder
+    parser.add_argument(
+        "--frames",
+        type=int,
+        default=FRAMES,
+        help="the most for one picture with sliders (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--check-links", action="store_true", help="follow the outside links, and build nothing"
+    )
+    options = parser.parse_args()
+    if options.frames < 2:
+        parser.error("--frames must be 2 or more.")
     try:
-        build(ROOT, folder)
+        if options.check_links:
+            check_links(ROOT)
+        else:
+            build(ROOT, options.folder, options.frames)
+            print(f"Open {options.folder / 'index.html'}")
     except (BookError, RebuildError, OSError) as error:
         sys.exit(str(error))
-    print(f"Open {folder / 'index.html'}")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from book import MANIFEST, ROOT, BookError, build, fetch_mathjax, require_replaceable
+from book import MANIFEST, ROOT, build, check_links, require_replaceable
+from book_frames import quoted_values, stops
+from book_libraries import KATEX, BookError
 
 SOURCES = [
     ROOT / "README.md",
@@ -25,29 +27,56 @@ PAGES = [
     *["index.html", "figures.html", "notebooks/exercises.html", "notebooks/solutions.html"],
 ]
 
-FORMULA_FAULTS = r"""async () => {
-    await window.MathJax?.startup?.promise;
-    const all = selector => [...document.querySelectorAll(selector)];
-    const faults = [
-        ...all("svg [data-mjx-error]").map(node => "error: " + node.dataset.mjxError),
-        // MathJax reports no error for an unknown command, but draws it in red.
-        ...all("mjx-assistive-mml mtext[mathcolor=red]").map(node => "unknown: " + node.textContent),
-    ];
+PHONE, LAPTOP = 360, 1280
+
+FORMULA_FAULTS = r"""() => {
+    // KaTeX reports no error for an unknown command, but draws it in red.
+    const failed = [...document.querySelectorAll(".katex-error, mstyle[mathcolor='#cc0000']")];
     const prose = document.body.cloneNode(true);
-    prose.querySelectorAll("mjx-container, pre, code, script, style").forEach(node => node.remove());
+    prose.querySelectorAll(".katex, .katex-error, pre, code, script, style").forEach(node => node.remove());
     const raw = prose.textContent.match(/(\$|\\[(\[a-zA-Z]).{0,40}/g) ?? [];
-    return [...faults, ...raw.map(text => "raw: " + text)];
+    return [...failed.map(node => "failed: " + node.textContent), ...raw.map(text => "raw: " + text)];
+}"""
+
+# With every fold open, whatever leaves the article's column must lie in a box that scrolls and says so.
+CUT_OFF = """async () => {
+    document.querySelectorAll("article details").forEach(fold => fold.open = true);
+    await document.fonts.ready;
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    const article = document.querySelector("article.bd-article");
+    const column = article.getBoundingClientRect();
+    const right = Math.min(column.right, innerWidth);
+    const faults = node => {
+        const box = node.getBoundingClientRect(), overflow = getComputedStyle(node).overflowX;
+        if (!box.width || node.matches(".katex-mathml")) return [];
+        const fault = [node.textContent.slice(0, 80) || node.outerHTML.slice(0, 80)];
+        if (box.left < column.left - 2 || box.right > right + 2) return fault;
+        if (overflow !== "visible" && node.scrollWidth > node.clientWidth + 2) {
+            const cue = getComputedStyle(node, "::before").content;
+            return overflow === "auto" && cue.includes("scroll") ? [] : fault;
+        }
+        const whole = node.matches("pre, .katex-html > *");
+        const inner = whole ? [] : [...node.children].flatMap(faults);
+        return inner.length || box.left + node.scrollWidth <= right + 2 ? inner : fault;
+    };
+    return document.documentElement.scrollWidth > innerWidth ? ["the page", ...faults(article)] : faults(article);
 }"""
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
+class Handler(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        """Make the browser refuse any outside request, and complain of it."""
+        self.send_header("Content-Security-Policy", "default-src 'self' data: 'unsafe-inline' 'unsafe-eval'")
+        self.send_header("Cache-Control", "max-age=3600")
+        super().end_headers()
+
     def log_message(self, *args):
         pass
 
 
 @contextmanager
 def serving(folder):
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=folder)) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"
@@ -58,14 +87,40 @@ def serving(folder):
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("book")
-    build(ROOT, folder)
+    build(ROOT, folder, frames=2)
     return folder
 
 
 @pytest.fixture(scope="module")
-def origin(site):
-    with serving(site) as address:
-        yield address
+def page(browser, site):
+    """One tab for all the tests, since a new one would compile the theme's scripts again."""
+    with serving(site) as origin, browser.new_context(base_url=origin, reduced_motion="reduce") as context:
+        context.set_default_timeout(120_000)
+        yield context.new_page()
+
+
+@pytest.fixture
+def complaints(page):
+    """The browser's errors during a test: a script that fails, a missing file, an outside request."""
+    errors = []
+
+    def console(message):
+        if message.type == "error" and not message.location["url"].endswith("favicon.ico"):
+            errors.append(message.text)
+
+    def crash(error):
+        errors.append(error.message)
+
+    page.on("console", console)
+    page.on("pageerror", crash)
+    yield errors
+    page.remove_listener("console", console)
+    page.remove_listener("pageerror", crash)
+
+
+def cut_off(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    return page.evaluate(CUT_OFF)
 
 
 @cache
@@ -94,40 +149,58 @@ def broken_links(path):
     return sorted(link for link in Links(path).targets if is_broken(link, path))
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_a_page_renders_whole_with_no_outside_request(page, site, outside_requests, name):
-    failures = []
-    page.on("pageerror", lambda error: failures.append(error.message))
-    page.on("response", lambda response: response.ok or failures.append(response.url))
+@pytest.mark.parametrize("name", [*PAGES, "search.html?q=λ"])
+def test_a_page_reads_whole_on_a_phone_and_a_laptop(page, site, complaints, name):
     page.goto(name)
+    # Start at the width that the last page ended with, which saves a layout.
+    widths = (PHONE, LAPTOP) if page.viewport_size["width"] == PHONE else (LAPTOP, PHONE)
+    assert {width: cut_off(page, width) for width in widths} == {PHONE: [], LAPTOP: []}
     assert page.evaluate(FORMULA_FAULTS) == []
-    assert page.locator("article img:not([alt]), article img[alt='']").count() == 0
-    if name.startswith(("notebooks/exercises/", "notebooks/solutions/")):
-        code = "\n".join(page.locator("article .cell_input").all_text_contents())
-        assert code
-        assert not re.search(r"check\.(begin|exercise|total|sealed)\(|HIDDEN TESTS", code)
-    assert page.locator(".cca-hint").count() == 0
-    assert broken_links(site / name) == []
-    assert outside_requests == []
-    assert failures == []
+    assert page.evaluate("[...document.querySelectorAll('article img')].every(picture => picture.alt)")
+    assert broken_links(site / urlsplit(name).path) == []
+    assert complaints == []
 
 
-def test_steps_traps_and_folded_answers_are_typeset(page):
+def test_the_columns_of_a_data_frame_stand_apart(page):
+    page.goto("notebooks/00_start_here.html")
+    cut_off(page, PHONE)
+    gaps = page.locator("table.dataframe tr").evaluate_all(
+        """rows => rows.flatMap(row => {
+            const texts = [...row.cells].filter(cell => cell.textContent).map(cell => {
+                const range = new Range();
+                range.selectNodeContents(cell);
+                return range.getBoundingClientRect();
+            });
+            return texts.slice(1).map((text, k) => text.left - texts[k].right);
+        })"""
+    )
+    assert min(gaps) >= 12
+
+
+def test_a_link_to_an_equation_opens_its_fold_and_shows_it(page):
     page.goto("notebooks/06_many_pairs.html")
-    expect(page.locator(".cell_output mjx-container mlabeledtr").first).to_contain_text("(6.1)")
-    expect(page.locator(".cell_output table mjx-container").first).to_be_visible()
-    answer = page.locator("article details", has=page.locator("mjx-container")).first
-    formula = answer.locator("mjx-container").first
-    expect(formula).to_be_hidden()
-    answer.locator("summary").click()
-    expect(formula).to_be_visible()
+    folded = page.locator("details .equation[id^=eq-]").last
+    anchor, number = folded.get_attribute("id"), folded.locator(".number").text_content()
+    expect(folded).to_be_hidden()
+    page.goto("docs/equations.html")
+    page.locator(f"a[href$='06_many_pairs.html#{anchor}']").first.click()
+    expect(page.locator(":target .number")).to_have_text(number)
+    expect(page.locator(":target")).to_be_in_viewport()
 
 
-def test_a_sheet_shows_the_blank_and_its_solution_only_the_answer(page):
-    for folder, blanks in ("exercises", 1), ("solutions", 0):
-        page.goto(f"notebooks/{folder}/04_lagrangian.html")
-        code = page.locator(".cell_input", has_text="gradient_line =").text_content()
-        assert (code.count("gradient_line ="), code.count("...")) == (1, blanks)
+@pytest.mark.parametrize("sheet", [path.stem for path in SOURCES if path.parent.name == "exercises"])
+def test_a_sheet_has_blanks_and_links_to_a_solution_that_has_none(site, sheet):
+    paths = [site / "notebooks" / folder / f"{sheet}.html" for folder in ("exercises", "solutions")]
+    question, answer = (path.read_text(encoding="utf-8").partition("<article")[2] for path in paths)
+    assert f'href="../solutions/{sheet}.html"' in question.partition("</article>")[0]
+    for text, has_blanks in (question, True), (answer, False):
+        code = re.sub(r"<.*?>", "", "".join(re.findall(r"<pre>.*?</pre>", text, flags=re.S)))
+        assert bool(re.search(r"^(\w+ = .*|\s*(return )?)\.\.\.", code, flags=re.M)) == has_blanks
+        assert not re.search(r"check\.(begin|exercise|total|sealed)\(|HIDDEN TESTS|BEGIN SOLUTION", code)
+
+
+def test_the_manual_links_to_the_exam_as_a_page(site):
+    assert "../notebooks/exams/midterm.html" in Links(site / "docs/teaching.html").targets
 
 
 def test_the_navigation_reaches_every_page_under_its_part(page):
@@ -138,29 +211,66 @@ def test_the_navigation_reaches_every_page_under_its_part(page):
     assert set(PAGES) - links == {"README.html", "index.html"}
 
 
-def test_search_leads_to_the_lesson(page, outside_requests):
+def search(page, query):
     page.goto("search.html")
-    box = page.locator(".bd-search-container input[name=q]")
-    box.fill("Lagrangian")
+    box = page.locator("article input[name=q]")
+    box.fill(query)
     box.press("Enter")
-    page.locator("#search-results").get_by_role("link", name="04 · The Lagrangian").first.click()
-    expect(page.locator("article h1")).to_contain_text("The Lagrangian")
-    assert outside_requests == []
+    expect(page.locator("#search-status")).to_contain_text("Passages found")
+    return page.locator("#passages li")
 
 
-@pytest.mark.parametrize("name", ["index.html", "notebooks/06_many_pairs.html", "docs/equations.html"])
-def test_a_page_fits_a_phone(page, name):
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.goto(name)
-    assert page.evaluate(FORMULA_FAULTS) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+@pytest.mark.parametrize(("query", "marked"), [("Lagrangian", "Lagrangian"), ("λ", "λ"), ("lambda", "[λΛ]")])
+def test_search_shows_the_passage_with_the_match_marked(page, query, marked):
+    expect(search(page, query).first.locator("mark").first).to_contain_text(re.compile(marked))
+
+
+def test_search_leads_to_an_equation_by_its_number(page):
+    search(page, "6.15").first.get_by_role("link").click()
+    expect(page).to_have_url(re.compile("06_many_pairs"))
+    expect(page.locator(":target")).to_contain_text("(6.15)")
+    expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_search_finds_the_same_passages_by_either_spelling(page):
+    british, american = (
+        search(page, word).all_inner_texts() for word in ("regularisation", "regularization")
+    )
+    assert british == american
+    assert "regulari" in british[0].lower()
+    assert search(page, "regularisation xylophone").count() == 0
+
+
+@pytest.mark.parametrize("lesson", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
+def test_every_picture_with_sliders_has_frames_and_no_hint_to_run_it(site, lesson):
+    text = (site / "notebooks" / f"{lesson.stem}.html").read_text(encoding="utf-8")
+    assert text.count("data-frames=") == lesson.read_text(encoding="utf-8").count("plots.explore(")
+    assert "Run this cell to get sliders" not in text
+
+
+def test_each_slider_moves_the_picture_with_no_kernel(page, complaints):
+    page.goto("notebooks/02_correlation.html")
+    picture = page.locator(".cell_output:has(.sliders) img")
+    seen = [picture.get_attribute("src")]
+    for name in "angle1", "angle2":
+        slider = page.get_by_role("slider", name=name)
+        slider.press("End" if slider.input_value() == "0" else "Home")
+        picture.evaluate("picture => picture.decode()")
+        seen.append(picture.get_attribute("src"))
+    assert len(set(seen)) == 3
+    assert complaints == []
+
+
+def test_a_slider_stops_at_its_start_and_at_the_angles_that_the_prose_quotes():
+    quoted = quoted_values("angle", "Of the 2 peaks, one is at 45°.")
+    assert stops((0, 360, 1, 10), quoted, room=7) == [0, 10, 45, 90, 180, 270, 360]
 
 
 # The checks themselves, on a real page with one fault added.
 
 
 def spoil(site, tmp_path, fault):
-    text = (site / "docs/notation.html").read_text(encoding="utf-8")
+    text = (site / "docs/book.html").read_text(encoding="utf-8")
     path = site / "docs" / f"{tmp_path.name}.html"
     path.write_text(text.replace("</article>", f"{fault}</article>"), encoding="utf-8")
     return f"docs/{path.name}"
@@ -169,11 +279,9 @@ def spoil(site, tmp_path, fault):
 @pytest.mark.parametrize(
     ("fault", "report"),
     [
-        (r'<div class="math">\[\frac{1}\]</div>', "error: Missing argument"),
-        (r'<div class="math">\[\begin{split}a \\ b \tag{1}\end{split}\]</div>', r"error: \tag not allowed"),
-        (r'<span class="math">\(\lamda\)</span>', r"unknown: \lamda"),
+        (r'<div class="formula">\frac{1}</div>', r"failed: \frac{1}"),
+        (r'<span class="formula">\lamda</span>', r"failed: \lamda"),
         ("<p>$w_1$</p>", "raw: $w_1$"),
-        (r'<p class="mathjax_ignore">\(w_1\)</p>', r"raw: \(w_1"),
     ],
 )
 def test_a_failed_formula_is_found(page, site, tmp_path, fault, report):
@@ -182,16 +290,25 @@ def test_a_failed_formula_is_found(page, site, tmp_path, fault, report):
     assert found.startswith(report)
 
 
-def test_a_missing_mathjax_is_found(page):
-    page.route("**/tex-svg-full.js*", lambda route: route.abort())
-    page.goto("docs/notation.html")
-    assert page.evaluate(FORMULA_FAULTS) != []
+@pytest.mark.parametrize(
+    "spoiler",
+    [
+        ".wide::before { content: none !important }",
+        ".wide { overflow: hidden !important }",
+        ".wide { overflow: visible !important }",
+    ],
+)
+def test_a_formula_that_is_cut_off_is_found(page, site, tmp_path, spoiler):
+    page.goto(spoil(site, tmp_path, rf'<div class="formula">\frac{{{"x" * 50}}}{{2}}</div>'))
+    assert cut_off(page, PHONE) == []
+    page.add_style_tag(content=spoiler)
+    assert cut_off(page, PHONE) != []
 
 
-def test_an_outside_request_is_found(page, site, tmp_path, outside_requests):
+def test_an_outside_request_is_found(page, site, tmp_path, complaints):
     with serving(tmp_path) as elsewhere:
         page.goto(spoil(site, tmp_path, f'<script src="{elsewhere}script.js"></script>'))
-    assert outside_requests == [f"{elsewhere}script.js"]
+    assert any(f"{elsewhere}script.js" in complaint for complaint in complaints)
 
 
 def test_a_broken_link_is_found(site, tmp_path):
@@ -243,8 +360,18 @@ def test_a_folder_with_someone_elses_file_is_left_alone(course, tmp_path, manife
     assert (folder / "notes.txt").read_text() == "mine"
 
 
-def test_a_damaged_mathjax_is_refused(tmp_path):
-    archive = fetch_mathjax(ROOT / "build")
+def test_the_link_check_fails_on_a_dead_link(course, tmp_path, capfd):
+    with serving(tmp_path) as origin:
+        (course / "README.md").write_text(f"# A title\n\n<{origin}course/> and <{origin}gone>\n")
+        with pytest.raises(BookError):
+            check_links(course)
+    report = "".join(capfd.readouterr())
+    assert f"{origin}gone" in report
+    assert f"{origin}course" not in report
+
+
+def test_a_damaged_library_is_refused(tmp_path):
+    archive = KATEX.fetch(ROOT / "build")
     (tmp_path / archive.name).write_bytes(archive.read_bytes()[:-1])
-    with pytest.raises(BookError, match="not the published MathJax"):
-        fetch_mathjax(tmp_path)
+    with pytest.raises(BookError, match="not the published katex"):
+        KATEX.fetch(tmp_path)

@@ -1,10 +1,13 @@
 """Sphinx's settings. `tools/book.py` prepares the pages and runs Sphinx."""
 
-from typing import Any
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent))
 
 project = html_title = "Canonical Correlation Analysis"
 language = "en"
-extensions = ["myst_nb"]
+extensions = ["myst_nb", "anchors", "formulas", "passages"]
 root_doc = "README"
 include_patterns = [
     "README.md",
@@ -23,36 +26,21 @@ smartquotes = False  # It would turn --no-open into a dash.
 nb_execution_mode = "off"
 nb_render_markdown_format = "myst"  # Plain CommonMark has neither mathematics nor tables.
 
-mathjax_path = "mathjax/tex-svg-full.js"
-mathjax3_config = {"options": {"enableMenu": False}}  # The menu's items load further scripts.
+linkcheck_retries = 3
+linkcheck_anchors = False  # Many sites make their anchors with a script.
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {
     "use_download_button": False,
     "use_fullscreen_button": False,
     "navbar_persistent": [],  # The sidebar already has a search button.
+    "search_bar_text": "A word, a symbol or an equation's number",
     "footer_content_items": [],
 }
+templates_path = ["templates"]
+html_math_renderer = "katex"
 html_static_path = ["static"]
-html_css_files = ["book.css"]
+html_css_files = ["katex/dist/katex.min.css", "book.css"]
+html_js_files = [(name, {"defer": "defer"}) for name in ("katex/dist/katex.min.js", "page.js", "sliders.js")]
 html_copy_source = False
 html_use_index = False
-html_show_search_summary = False  # A summary would show raw TeX.
-
-
-def keep_formulas_as_written(app: Any, doctree: Any) -> None:
-    r"""Sphinx wraps any formula with a line break, even in a matrix, in `split`, where \tag is an error."""
-    for node in doctree.findall(lambda node: node.tagname == "math_block"):
-        node["nowrap"] = node["no-wrap"] = True
-        node[0] = type(node[0])(rf"\[{node.astext()}\]")
-
-
-def keep_sheets_out_of_search(app: Any, doctree: Any) -> None:
-    """They would outrank the lessons that teach the same words, and give answers away."""
-    if app.env.docname.startswith(("notebooks/exercises/", "notebooks/solutions/")):
-        app.env.metadata[app.env.docname]["nosearch"] = ""
-
-
-def setup(app: Any) -> None:
-    app.connect("doctree-read", keep_formulas_as_written)
-    app.connect("doctree-read", keep_sheets_out_of_search)

@@ -1,0 +1,89 @@
+// The search page. MiniSearch finds and ranks the passages that passages.py has listed.
+"use strict";
+
+const PAGE_SIZE = 20;
+const CONTEXT = 160; // Characters shown on each side of the first match.
+// An equation's number, a Greek letter or a sign, or a word.
+const TOKEN = /\d+\.\d+|[\p{sc=Greek}\u2200-\u22ff]|[\p{sc=Latin}\d]+/gu;
+// British to American. The book and the query both pass through these, so a false hit such as "precize" is harmless.
+const SPELLINGS = [
+  [/(?<=..[iy])s(?=e|ing|ation|able)/, "z"],
+  [/(?<=...)our/, "or"],
+  [/(?<=..[tb])r(?:e(?=s?$)|(?=ed$|ing$))/, "er"],
+  [/(?<=..e)ll(?=ed|ing)/, "l"],
+  [/ence(?=s?$)/, "ense"],
+  [/^grey/, "gray"],
+];
+
+const stemmer = new Stemmer();
+const stems = new Map();
+
+function stem(word) {
+  if (word.length === 1 && !/[A-Z]/.test(word)) return word; // Λ is not λ.
+  if (!stems.has(word)) {
+    const american = SPELLINGS.reduce((text, rule) => text.replace(...rule), word.toLowerCase());
+    stems.set(word, stemmer.stemWord(american));
+  }
+  return stems.get(word);
+}
+
+// NFKC reads S₁₁ as S11, and ϵ as ε.
+const tokenize = (text) => text.normalize("NFKC").match(TOKEN) ?? [];
+
+function find(query) {
+  const index = new MiniSearch({ fields: ["label", "text"], storeFields: ["place", "parts"], tokenize, processTerm: stem });
+  index.addAll(PASSAGES.map((passage) => ({ ...passage, text: passage.parts.map((part) => part.text).join("") })));
+  const options = {
+    combineWith: "AND",
+    boost: { label: 4 },
+    // The list of equations repeats the lessons.
+    boostDocument: (id) => (id.startsWith("docs/equations") ? 0.1 : 1),
+  };
+  const results = index.search(query, options);
+  return results.length ? results : index.search(query, { ...options, prefix: (term) => !/\d/.test(term) });
+}
+
+function element(tag, ...children) {
+  const node = document.createElement(tag);
+  node.append(...children);
+  return node;
+}
+
+// The passage near its first match, with the matches marked. A formula is marked as a whole.
+function excerpt({ parts, terms }) {
+  const pieces = parts.flatMap((part) =>
+    part.tex ? [part] : part.text.split(new RegExp(`(${TOKEN.source})`, "u")).map((text) => ({ text })),
+  );
+  let length = 0;
+  for (const piece of pieces) {
+    piece.matches = tokenize(piece.text).some((word) => terms.includes(stem(word)));
+    piece.start = length;
+    length += piece.text.length;
+  }
+  const centre = pieces.find((piece) => piece.matches)?.start ?? 0;
+  const shown = pieces.filter((piece) => Math.abs(piece.start - centre) <= CONTEXT);
+  const nodes = shown.map(({ text, tex, matches }) => {
+    const node = tex ? typeset(element("span", tex)) : text;
+    return matches ? element("mark", node) : node;
+  });
+  return element("p", shown[0] === pieces[0] ? "" : "… ", ...nodes, shown.at(-1) === pieces.at(-1) ? "" : " …");
+}
+
+const query = new URLSearchParams(location.search).get("q") ?? "";
+const results = query ? find(query) : [];
+const list = document.getElementById("passages");
+const more = document.getElementById("more-passages");
+
+function showMore() {
+  for (const result of results.slice(list.children.length, list.children.length + PAGE_SIZE)) {
+    const link = Object.assign(element("a", result.place), { href: result.id });
+    list.append(element("li", link, excerpt(result)));
+  }
+  more.hidden = list.children.length === results.length;
+  markWide();
+}
+
+document.querySelector("article input[name=q]").value = query;
+document.getElementById("search-status").textContent = query && `Passages found: ${results.length}`;
+more.addEventListener("click", showMore);
+showMore();

@@ -1,0 +1,27 @@
+// Sliders that choose among the frames of book_frames.py. A frame is fetched only when it is chosen.
+"use strict";
+
+for (const panel of document.querySelectorAll(".sliders")) {
+  const { folder, sliders, titles } = JSON.parse(panel.dataset.frames);
+  const picture = panel.parentElement.nextElementSibling.querySelector("img");
+
+  const inputs = sliders.map(({ name, stops, start }) => {
+    const input = Object.assign(document.createElement("input"), { type: "range", max: stops.length - 1 });
+    const label = document.createElement("label");
+    const readout = document.createElement("span");
+    const showValue = () => input.setAttribute("aria-valuetext", (readout.textContent = stops[input.value]));
+    input.value = start;
+    input.setAttribute("aria-label", name);
+    input.addEventListener("input", showValue);
+    showValue();
+    label.append(name, input, readout);
+    panel.append(label);
+    return input;
+  });
+
+  panel.addEventListener("input", () => {
+    const frame = inputs.reduce((number, input, k) => number * sliders[k].stops.length + input.valueAsNumber, 0);
+    picture.src = `${folder}/${frame}.png`;
+    picture.alt = titles[frame];
+  });
+}

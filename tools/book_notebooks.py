@@ -1,0 +1,73 @@
+"""Adapt a notebook for someone who reads it in the book, with no kernel."""
+
+import html
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from book_frames import draw_sliders
+from cca_lesson.classroom.masters import exercise_of
+from rebuild import read
+
+SHEET_NOTE = "*This copy is for reading, and leaves out the checks. They run in JupyterLab.*"
+SLIDERS_TEXT = "Run this cell to get sliders"
+SLIDERS_STAND_IN = "cca-hint"
+REGION_MARK = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", flags=re.M)
+# The blank that a solution overwrites. A comment on it names the parts of the answer, so that stays.
+BLANK = re.compile(r'^\w+ = r?[][()".,\s]+(?=(#.*)?\n### BEGIN SOLUTION)', flags=re.M)
+BEGIN_CALL = re.compile(r"^check\.begin\(.*", flags=re.M)
+LINK_TO_SOLUTIONS = re.compile(r"^Afterwards, compare.*", flags=re.M)
+
+
+def alt_text(picture: NotebookNode) -> str:
+    return picture.metadata.get("image/png", {}).get("alt", "")
+
+
+def keep_alt_text(output: NotebookNode) -> None:
+    """Turn a picture into HTML, since myst-nb would drop its alt text."""
+    if "image/png" in output.get("data", {}):
+        source = f"data:image/png;base64,{output.data['image/png'].strip()}"
+        output.data = {"text/html": f'<img alt="{html.escape(alt_text(output))}" src="{source}">'}
+
+
+def is_for_widgets(output: NotebookNode) -> bool:
+    """Whether this is an output that takes the place of dead sliders in JupyterLab."""
+    data = output.get("data", {})
+    return data.get("text/plain", "").startswith(SLIDERS_TEXT) or SLIDERS_STAND_IN in data.get(
+        "text/html", ""
+    )
+
+
+def is_total(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and cell.source.endswith("check.total()")
+
+
+def remove_checks(sheet: NotebookNode) -> None:
+    """Leave only the questions of a sheet or a master, and any worked answers."""
+    sheet.cells = [cell for cell in sheet.cells if not exercise_of(cell) and not is_total(cell)]
+    for cell in sheet.cells:
+        for pattern in BLANK, REGION_MARK, BEGIN_CALL:
+            cell.source = pattern.sub("", cell.source).strip()
+    sheet.cells[0].source += f"\n\n{SHEET_NOTE}"
+
+
+def adapt_notebook(path: Path, static: Path, frames: int) -> None:
+    """Rewrite a notebook of the scratch copy, and draw the frames of its sliders into `static`."""
+    notebook = read(path)
+    if any(map(exercise_of, notebook.cells)):
+        remove_checks(notebook)
+    if path.parent.name == "solutions":
+        opening, closing = notebook.cells[0], notebook.cells[-1]
+        opening.source = opening.source.replace("# Exercises", "# Solutions", 1)
+        closing.source = LINK_TO_SOLUTIONS.sub("", closing.source)
+    for index, sliders in draw_sliders(notebook, path, static, frames).items():
+        outputs = notebook.cells[index].outputs
+        outputs.insert(-1, nbformat.v4.new_output("display_data", {"text/html": sliders}))
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if not is_for_widgets(output)]
+            for output in cell.outputs:
+                keep_alt_text(output)
+    nbformat.write(notebook, path)
