@@ -28,7 +28,8 @@ def displayed(notebook):
 
 
 @pytest.mark.parametrize("name", list(LESSONS)[1:9])
-def test_a_lesson_shows_or_folds_each_of_its_steps_once(name):
+def test_a_lesson_shows_or_folds_each_of_its_steps_once(name, monkeypatch):
+    monkeypatch.chdir(ROOT / "notebooks")  # A step's links start from the working folder.
     own = [step for step in steps() if step.number.startswith(f"{int(name[:2])}.")]
     shown = "".join(displayed(LESSONS[name]))
     assert [shown.count(step._repr_markdown_()) for step in own] == [1] * len(own) != []
@@ -115,9 +116,11 @@ def test_a_lesson_quotes_only_equations_that_exist_and_are_not_in_later_lessons(
 
 def test_each_common_question_points_to_a_section_that_exists():
     page = (ROOT / "docs" / "questions.md").read_text(encoding="utf-8")
-    pointers = re.findall(r"notebooks/(\w+)\.ipynb\), (.+?)(?:; | \|)", page)
+    pointers = re.findall(r"\[\d\d, (.+?)\]\(\.\./notebooks/(\w+)\.ipynb#(.+?)\)", page)
     assert len(pointers) == page.count(".ipynb") > 0
-    assert [(name, title) for name, title in pointers if f"# {title}\n" not in prose(LESSONS[name])] == []
+    for title, name, anchor in pointers:
+        assert f"# {title}\n" in prose(LESSONS[name])
+        assert anchor == title.replace(" ", "-")
 
 
 def test_the_readme_lists_every_lesson():

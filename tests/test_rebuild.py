@@ -95,6 +95,8 @@ def test_a_sheet_is_remade_from_its_master_and_is_not_run(tmp_path):
     assert rebuild.rebuild_course(tmp_path, [sheet])
     cells = [cell for cell in rebuild.read(sheet).cells if cell.cell_type == "code"]
     assert [(cell.execution_count, cell.outputs) for cell in cells] == [(None, [])] * 9
+    assert "](../solutions/quiz.ipynb)" in sheet.read_text(encoding="utf-8")
+    assert "solutions/" not in master.read_text(encoding="utf-8")
 
 
 def test_two_notebooks_cannot_share_a_figure(course):

@@ -1,4 +1,4 @@
-"""Re-execute the lessons and masters in place, save their tagged figures, and remake the sheets.
+"""Re-execute the lessons and masters in place, link their references, save their figures, remake the sheets.
 
 A second run changes nothing.
 """
@@ -8,6 +8,7 @@ import base64
 import hashlib
 import re
 import sys
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,7 @@ from nbformat import NotebookNode
 from cca_lesson.classroom.masters import NotebookError
 from cca_lesson.classroom.sheets import write_sheet
 from equations import equations_page
+from links import NOTEBOOKS, LinkError, linked
 
 ROOT = Path(__file__).resolve().parents[1]
 CELL_TIMEOUT = 60
@@ -91,6 +93,35 @@ def normalise(notebook: NotebookNode) -> None:
             output.get("data", {}).pop(WIDGET_VIEW, None)
 
 
+def link_prose(notebook: NotebookNode, path: Path) -> None:
+    """Link a lesson's or master's references. Any other notebook, such as an exam, is read away from them."""
+    if path.parent in (NOTEBOOKS, NOTEBOOKS / "solutions"):
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = linked(cell.source, path)
+
+
+def link_pages(root: Path) -> None:
+    """Link the references in the manual."""
+    for path in root.glob("docs/*.md"):
+        path.write_text(linked(path.read_text(encoding="utf-8"), path), encoding="utf-8", newline="\n")
+
+
+def pointing_to_solutions(master: Path) -> NotebookNode:
+    """A master with a link to itself. It is never stored, so a sheet made for a class has no such link."""
+    notebook = read(master)
+    link = f"Afterwards, compare your answers with the [worked solutions](../solutions/{master.name})."
+    notebook.cells.append(nbformat.v4.new_markdown_cell(link, id="solutions"))
+    return notebook
+
+
+def remake_sheet(master: Path, path: Path) -> None:
+    """Write the blank sheet that lies beside a master. It is stored with no outputs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        nbformat.write(pointing_to_solutions(master), Path(scratch, master.name))
+        write_sheet(Path(scratch, master.name), path)
+
+
 def figure_names(cell: NotebookNode) -> list[str]:
     """Return NAME for each of the cell's ``figure:NAME`` tags."""
     return [tag.removeprefix("figure:") for tag in cell.metadata.get("tags", []) if tag.startswith("figure:")]
@@ -117,6 +148,7 @@ def tagged_figures(notebook: NotebookNode) -> dict[str, bytes]:
 def rebuild(path: Path, folder: Path, taken: set[str]) -> set[str]:
     """Rebuild a notebook, save its figures in `folder`, and return their names. A failure writes nothing."""
     notebook = read(path)
+    link_prose(notebook, path)
     execute(notebook, path.parent)
     normalise(notebook)
     figures = tagged_figures(notebook)
@@ -145,10 +177,10 @@ def rebuild_course(root: Path, chosen: list[Path]) -> bool:
         start = time.perf_counter()
         try:
             if master:
-                write_sheet(master, path)  # A blank sheet is stored with no outputs.
+                remake_sheet(master, path)
             else:
                 made |= rebuild(path, root / "figures", taken=made)
-        except (RebuildError, NotebookError, FileNotFoundError) as error:
+        except (RebuildError, LinkError, NotebookError, FileNotFoundError) as error:
             print(f"{path.name}: {error}", file=sys.stderr)
             succeeded = False
         else:
@@ -166,8 +198,14 @@ def rebuild_course(root: Path, chosen: list[Path]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path, metavar="NOTEBOOK", help="default: all of them")
-    succeeded = rebuild_course(ROOT, parser.parse_args().notebooks)
+    chosen = parser.parse_args().notebooks
+    succeeded = rebuild_course(ROOT, chosen)
     (ROOT / "docs" / "equations.md").write_text(equations_page(), encoding="utf-8", newline="\n")
+    if not chosen:
+        try:
+            link_pages(ROOT)
+        except LinkError as error:
+            sys.exit(f"docs: {error}")
     sys.exit(0 if succeeded else 1)
 
 

@@ -1,8 +1,10 @@
 """A step of an argument, and the judgement of claims from its premises."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import sympy as sp
@@ -100,7 +102,23 @@ class Step(Equation):
     @property
     def summary(self) -> str:
         """The number and the statement, for a line of text."""
-        return f"({self.number}) " + (inline(pieces(*self.claims)) if self.claims else self.words)
+        return f"{self._reference} {inline(pieces(*self.claims)) if self.claims else self.words}"
+
+    @property
+    def _notebook(self) -> str:
+        """The way from the working folder to the lesson that shows this step. Empty outside a course.
+
+        The lesson is named after the step's chapter and module. So is its sheet, in ``exercises/`` beside it.
+        """
+        module = str(self.namespace.get("__name__")).rpartition(".")[2]
+        pattern = f"{self.number.partition('.')[0]:0>2}_*{module}.ipynb"
+        folders = [folder for folder in (Path(), Path("..")) if (folder / "exercises").is_dir()]
+        return next((path.as_posix() for folder in folders for path in sorted(folder.glob(pattern))), "")
+
+    @property
+    def _reference(self) -> str:
+        """The number in Markdown. It is a link only where that would lead somewhere."""
+        return f"[({self.number})]({self._notebook}#{self.name})" if self._notebook else f"({self.number})"
 
     def verify(self) -> Verdict:
         """Judge the step itself."""
@@ -175,7 +193,10 @@ class Step(Equation):
         uses = f"*Uses ({'), ('.join(numbers)}).*" if numbers else ""
         statement = rf"$${display(pieces(*self.claims))} \tag{{{self.number}}}$$" if self.claims else ""
         reason = " ".join(filter(None, [f"**{label}.**", self.why, verdict.explanation, uses]))
-        return f"{statement or f'> **({self.number})** {self.words}'}\n\n{reason}"
+        known = {f"({s.number})": s for step in self.ancestors for s in (step, step.source) if s}
+        reason = re.sub("|".join(map(re.escape, known)), lambda number: known[number[0]]._reference, reason)
+        anchor = f'<span id="{self.name}"></span>\n\n' if self._notebook else ""
+        return f"{anchor}{statement or f'> **({self.number})** {self.words}'}\n\n{reason}"
 
 
 def facts_of(steps: Iterable[Step]) -> list[Fact]:
