@@ -28,7 +28,7 @@ def has_sliders(cell: NotebookNode) -> bool:
 
 
 def quoted_values(name: str, prose: str) -> list[float]:
-    """The numbers in the prose that may be values of this slider. An angle is written with its degree sign."""
+    """The numbers in the prose that may be values of this slider. An angle has its degree sign."""
     unit = "°" if name.startswith("angle") else ""
     return [float(text) for text in re.findall(rf"-?\d+(?:\.\d+)?(?={unit})", prose.replace("−", "-"))]
 

@@ -12,8 +12,8 @@ from cca_lesson.classroom.masters import exercise_of
 from rebuild import read
 
 SHEET_NOTE = "*This copy is for reading, and leaves out the checks. They run in JupyterLab.*"
-SLIDERS_TEXT = "Run this cell to get sliders"
-SLIDERS_STAND_IN = "cca-hint"
+# It is in each output that takes the place of dead sliders in JupyterLab.
+SLIDERS_HINT = "Run this cell to get sliders"
 REGION_MARK = re.compile(r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?", flags=re.M)
 # The blank that a solution overwrites. A comment on it names the parts of the answer, so that stays.
 BLANK = re.compile(r'^\w+ = r?[][()".,\s]+(?=(#.*)?\n### BEGIN SOLUTION)', flags=re.M)
@@ -22,26 +22,20 @@ LINK_TO_SOLUTIONS = re.compile(r"^Afterwards, compare.*", flags=re.M)
 
 
 def alt_text(picture: NotebookNode) -> str:
-    return picture.metadata.get("image/png", {}).get("alt", "")
+    return str(picture.metadata.get("image/png", {}).get("alt", ""))
 
 
-def keep_alt_text(output: NotebookNode) -> None:
-    """Turn a picture into HTML, since myst-nb would drop its alt text."""
-    if "image/png" in output.get("data", {}):
+def keep_one_format(output: NotebookNode) -> None:
+    """Leave only the format that is shown, so that the search finds no other."""
+    if len(output.get("data", {})) > 1:
+        output.data.pop("text/plain", None)
+    if "image/png" in output.get("data", {}):  # As HTML, since myst-nb would drop the alt text.
         source = f"data:image/png;base64,{output.data['image/png'].strip()}"
         output.data = {"text/html": f'<img alt="{html.escape(alt_text(output))}" src="{source}">'}
 
 
-def is_for_widgets(output: NotebookNode) -> bool:
-    """Whether this is an output that takes the place of dead sliders in JupyterLab."""
-    data = output.get("data", {})
-    return data.get("text/plain", "").startswith(SLIDERS_TEXT) or SLIDERS_STAND_IN in data.get(
-        "text/html", ""
-    )
-
-
 def is_total(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and cell.source.endswith("check.total()")
+    return bool(cell.cell_type == "code" and cell.source.endswith("check.total()"))
 
 
 def remove_checks(sheet: NotebookNode) -> None:
@@ -66,8 +60,11 @@ def adapt_notebook(path: Path, static: Path, frames: int) -> None:
         outputs = notebook.cells[index].outputs
         outputs.insert(-1, nbformat.v4.new_output("display_data", {"text/html": sliders}))
     for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if not is_for_widgets(output)]
+        if cell.cell_type == "markdown":
+            # anchors.py respells only the links that name a page.
+            cell.source = cell.source.replace("](#", f"]({path.name}#")
+        elif cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if SLIDERS_HINT not in str(output)]
             for output in cell.outputs:
-                keep_alt_text(output)
+                keep_one_format(output)
     nbformat.write(notebook, path)

@@ -1,5 +1,6 @@
 """The book, freshly built and read in Chromium."""
 
+import json
 import re
 import threading
 from contextlib import contextmanager
@@ -39,10 +40,13 @@ FORMULA_FAULTS = r"""() => {
 }"""
 
 # With every fold open, whatever leaves the article's column must lie in a box that scrolls and says so.
-CUT_OFF = """async () => {
+CUT_OFF = """async width => {
+    frameElement.width = width;
     document.querySelectorAll("article details").forEach(fold => fold.open = true);
-    await document.fonts.ready;
-    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+    await Promise.allSettled([document.fonts.ready, ...document.getAnimations().map(move => move.finished)]);
+    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+    if (innerWidth !== width) return [`the window is ${innerWidth} wide`];
     const article = document.querySelector("article.bd-article");
     const column = article.getBoundingClientRect();
     const right = Math.min(column.right, innerWidth);
@@ -59,7 +63,7 @@ CUT_OFF = """async () => {
         const inner = whole ? [] : [...node.children].flatMap(faults);
         return inner.length || box.left + node.scrollWidth <= right + 2 ? inner : fault;
     };
-    return document.documentElement.scrollWidth > innerWidth ? ["the page", ...faults(article)] : faults(article);
+    return [...faults(article), ...(document.documentElement.scrollWidth > width ? ["the page"] : [])];
 }"""
 
 
@@ -92,11 +96,26 @@ def site(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def page(browser, site):
+def origin(site):
+    with serving(site) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def page(browser, origin):
     """One tab for all the tests, since a new one would compile the theme's scripts again."""
-    with serving(site) as origin, browser.new_context(base_url=origin, reduced_motion="reduce") as context:
+    with browser.new_context(base_url=origin, reduced_motion="reduce") as context:
         context.set_default_timeout(120_000)
         yield context.new_page()
+
+
+@pytest.fixture(scope="module")
+def frame(page, site):
+    """A window that is laid out but never painted, which costs far less than a tab."""
+    (site / "frame.html").write_text('<iframe width=360 height=800 style="border: 0; opacity: 0"></iframe>')
+    tab = page.context.new_page()
+    tab.goto("frame.html")
+    return tab.frames[1]
 
 
 @pytest.fixture
@@ -108,19 +127,14 @@ def complaints(page):
         if message.type == "error" and not message.location["url"].endswith("favicon.ico"):
             errors.append(message.text)
 
-    def crash(error):
-        errors.append(error.message)
+    def crash(event):
+        errors.append(event.error.message)
 
-    page.on("console", console)
-    page.on("pageerror", crash)
+    page.context.on("console", console)
+    page.context.on("weberror", crash)
     yield errors
-    page.remove_listener("console", console)
-    page.remove_listener("pageerror", crash)
-
-
-def cut_off(page, width):
-    page.set_viewport_size({"width": width, "height": 800})
-    return page.evaluate(CUT_OFF)
+    page.context.remove_listener("console", console)
+    page.context.remove_listener("weberror", crash)
 
 
 @cache
@@ -150,21 +164,21 @@ def broken_links(path):
 
 
 @pytest.mark.parametrize("name", [*PAGES, "search.html?q=λ"])
-def test_a_page_reads_whole_on_a_phone_and_a_laptop(page, site, complaints, name):
-    page.goto(name)
+def test_a_page_reads_whole_on_a_phone_and_a_laptop(frame, site, complaints, name):
+    frame.goto(name)
     # Start at the width that the last page ended with, which saves a layout.
-    widths = (PHONE, LAPTOP) if page.viewport_size["width"] == PHONE else (LAPTOP, PHONE)
-    assert {width: cut_off(page, width) for width in widths} == {PHONE: [], LAPTOP: []}
-    assert page.evaluate(FORMULA_FAULTS) == []
-    assert page.evaluate("[...document.querySelectorAll('article img')].every(picture => picture.alt)")
+    widths = (PHONE, LAPTOP) if frame.evaluate("innerWidth") == PHONE else (LAPTOP, PHONE)
+    assert {width: frame.evaluate(CUT_OFF, width) for width in widths} == {PHONE: [], LAPTOP: []}
+    assert frame.evaluate(FORMULA_FAULTS) == []
+    assert frame.evaluate("[...document.querySelectorAll('article img')].every(picture => picture.alt)")
     assert broken_links(site / urlsplit(name).path) == []
     assert complaints == []
 
 
-def test_the_columns_of_a_data_frame_stand_apart(page):
-    page.goto("notebooks/00_start_here.html")
-    cut_off(page, PHONE)
-    gaps = page.locator("table.dataframe tr").evaluate_all(
+def test_the_columns_of_a_data_frame_stand_apart(frame):
+    frame.goto("notebooks/00_start_here.html")
+    frame.evaluate(CUT_OFF, PHONE)
+    gaps = frame.locator("table.dataframe tr").evaluate_all(
         """rows => rows.flatMap(row => {
             const texts = [...row.cells].filter(cell => cell.textContent).map(cell => {
                 const range = new Range();
@@ -203,11 +217,13 @@ def test_the_manual_links_to_the_exam_as_a_page(site):
     assert "../notebooks/exams/midterm.html" in Links(site / "docs/teaching.html").targets
 
 
-def test_the_navigation_reaches_every_page_under_its_part(page):
+def test_the_navigation_reaches_every_page_under_its_part(page, site):
     page.goto("index.html")
     menu = page.locator("nav.bd-links")
     expect(menu.locator(".caption")).to_have_text(["Derive", "Use", "Extend", "Practise", "Manual"])
     links = {link.get_attribute("href") for link in menu.locator("a").all()}
+    for folder in "exercises", "solutions":
+        links |= {f"notebooks/{link}" for link in Links(site / f"notebooks/{folder}.html").targets}
     assert set(PAGES) - links == {"README.html", "index.html"}
 
 
@@ -230,6 +246,13 @@ def test_search_leads_to_an_equation_by_its_number(page):
     expect(page).to_have_url(re.compile("06_many_pairs"))
     expect(page.locator(":target")).to_contain_text("(6.15)")
     expect(page.locator(":target")).to_be_in_viewport()
+
+
+def test_every_passage_that_search_can_find_is_on_its_page(site):
+    script = (site / "_static/passages.js").read_text(encoding="utf-8")
+    passages = json.loads(script.removeprefix("const PASSAGES = ").removesuffix(";"))
+    assert passages
+    assert [passage for passage in passages if is_broken(passage["id"], site / "search.html")] == []
 
 
 def test_search_finds_the_same_passages_by_either_spelling(page):
@@ -284,9 +307,9 @@ def spoil(site, tmp_path, fault):
         ("<p>$w_1$</p>", "raw: $w_1$"),
     ],
 )
-def test_a_failed_formula_is_found(page, site, tmp_path, fault, report):
-    page.goto(spoil(site, tmp_path, fault))
-    [found] = page.evaluate(FORMULA_FAULTS)
+def test_a_failed_formula_is_found(frame, site, tmp_path, fault, report):
+    frame.goto(spoil(site, tmp_path, fault))
+    [found] = frame.evaluate(FORMULA_FAULTS)
     assert found.startswith(report)
 
 
@@ -298,16 +321,16 @@ def test_a_failed_formula_is_found(page, site, tmp_path, fault, report):
         ".wide { overflow: visible !important }",
     ],
 )
-def test_a_formula_that_is_cut_off_is_found(page, site, tmp_path, spoiler):
-    page.goto(spoil(site, tmp_path, rf'<div class="formula">\frac{{{"x" * 50}}}{{2}}</div>'))
-    assert cut_off(page, PHONE) == []
-    page.add_style_tag(content=spoiler)
-    assert cut_off(page, PHONE) != []
+def test_a_formula_that_is_cut_off_is_found(frame, site, tmp_path, spoiler):
+    frame.goto(spoil(site, tmp_path, rf'<div class="formula">\frac{{{"x" * 50}}}{{2}}</div>'))
+    assert frame.evaluate(CUT_OFF, PHONE) == []
+    frame.add_style_tag(content=spoiler)
+    assert frame.evaluate(CUT_OFF, PHONE) != []
 
 
-def test_an_outside_request_is_found(page, site, tmp_path, complaints):
+def test_an_outside_request_is_found(frame, site, tmp_path, complaints):
     with serving(tmp_path) as elsewhere:
-        page.goto(spoil(site, tmp_path, f'<script src="{elsewhere}script.js"></script>'))
+        frame.goto(spoil(site, tmp_path, f'<script src="{elsewhere}script.js"></script>'))
     assert any(f"{elsewhere}script.js" in complaint for complaint in complaints)
 
 

@@ -35,8 +35,10 @@ html_theme_options = {
     "use_fullscreen_button": False,
     "navbar_persistent": [],  # The sidebar already has a search button.
     "search_bar_text": "A word, a symbol or an equation's number",
+    "collapse_navbar": True,
     "footer_content_items": [],
 }
+html_context = {"default_mode": "auto"}
 templates_path = ["templates"]
 html_math_renderer = "katex"
 html_static_path = ["static"]

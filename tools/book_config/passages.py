@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from docutils import nodes
+from docutils import nodes  # type: ignore[import-untyped]
+from formulas import split_number
 from latex2mathml.symbols_parser import convert_symbol
 from sphinx.application import Sphinx
-
-from formulas import split_number
 
 # They would outrank the lessons that teach the same words, and give answers away.
 UNSEARCHED = ("notebooks/exercises", "notebooks/solutions", "notebooks/exams", "figures")
@@ -35,12 +34,14 @@ def spoken(tex: str) -> str:
 
 
 def parts(node: nodes.Node) -> Iterator[dict[str, str]]:
-    """Yield a passage's runs of text, and its formulas."""
+    """Yield a passage's runs of text, its code and its formulas."""
     if isinstance(node, nodes.math | nodes.math_block):
         tex, number = split_number(node.astext())
         if number:
             yield {"text": f"({number}) "}
         yield {"text": spoken(tex), "tex": tex}
+    elif isinstance(node, nodes.literal | nodes.literal_block):
+        yield {"text": node.astext(), "tag": "code"}
     elif isinstance(node, nodes.Text):
         yield {"text": node.astext()}
     elif not isinstance(node, nodes.raw):

@@ -36,8 +36,8 @@ function find(query) {
   const options = {
     combineWith: "AND",
     boost: { label: 4 },
-    // The list of equations repeats the lessons.
-    boostDocument: (id) => (id.startsWith("docs/equations") ? 0.1 : 1),
+    // Prose comes before a cell of code, and before the list of equations, which repeats the lessons.
+    boostDocument: (id, term, { parts }) => (id.startsWith("docs/equations") || parts.every((part) => part.tag) ? 0.1 : 1),
   };
   const results = index.search(query, options);
   return results.length ? results : index.search(query, { ...options, prefix: (term) => !/\d/.test(term) });
@@ -52,7 +52,7 @@ function element(tag, ...children) {
 // The passage near its first match, with the matches marked. A formula is marked as a whole.
 function excerpt({ parts, terms }) {
   const pieces = parts.flatMap((part) =>
-    part.tex ? [part] : part.text.split(new RegExp(`(${TOKEN.source})`, "u")).map((text) => ({ text })),
+    part.tex ? [part] : part.text.split(new RegExp(`(${TOKEN.source})`, "u")).map((text) => ({ ...part, text })),
   );
   let length = 0;
   for (const piece of pieces) {
@@ -62,8 +62,8 @@ function excerpt({ parts, terms }) {
   }
   const centre = pieces.find((piece) => piece.matches)?.start ?? 0;
   const shown = pieces.filter((piece) => Math.abs(piece.start - centre) <= CONTEXT);
-  const nodes = shown.map(({ text, tex, matches }) => {
-    const node = tex ? typeset(element("span", tex)) : text;
+  const nodes = shown.map(({ text, tex, tag, matches }) => {
+    const node = tex ? typeset(element("span", tex)) : element(tag ?? "span", text);
     return matches ? element("mark", node) : node;
   });
   return element("p", shown[0] === pieces[0] ? "" : "… ", ...nodes, shown.at(-1) === pieces.at(-1) ? "" : " …");
