@@ -5,7 +5,7 @@ import io
 import math
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from cca_lesson.classroom.gradebook import grade_folder, outputs, read_masters
@@ -52,7 +52,8 @@ def _open_jupyterlab(folder: Path) -> None:
 
     # A "python3" kernel that the user has registered may belong to a Python without the course.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
-    LabApp.launch_instance(
+    launch: Callable[[list[str]], None] = LabApp.launch_instance
+    launch(
         [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{FIRST_LESSON}", "--allow-root"]
     )
 
@@ -64,7 +65,7 @@ def _sheet(options: argparse.Namespace) -> None:
     ids = list(read_roster(options.roster)["id"]) if options.roster else []
     if ids and (options.out.is_file() or options.out.suffix == ".ipynb"):
         raise NotebookError(f"with --roster, --out names a folder, and not a file such as {options.out}")
-    sheets = {options.out / f"{student}.ipynb": student for student in ids} or {options.out: None}
+    sheets = {options.out / f"{student}.ipynb": student for student in ids} or {options.out: ""}
     has_variants = bool(VARIANT.search(master.setup))
     try_master(master, SECONDS_FOR_A_SOLUTION, ids if has_variants else [])
     for path in sorted(sheets, key=Path.exists, reverse=True):  # A refusal then comes before any new file.
@@ -82,14 +83,14 @@ def _sheet(options: argparse.Namespace) -> None:
 def _grade(options: argparse.Namespace) -> None:
     masters = read_masters(MASTERS) | (read_masters(options.masters) if options.masters else {})
     try:
-        rows = grade_folder(options.folder, options.out, masters, options.timeout, options.roster)
+        files = grade_folder(options.folder, options.out, masters, options.timeout, options.roster)
     except KeyboardInterrupt:
         print(f"The rows that were finished are in {options.out}.", file=sys.stderr)
         raise
     by_student, summary, feedback = outputs(options.out)
     print(
-        f"Graded {sum(row.points is not None for row in rows)} of {len(rows)} files. "
-        f"Rows with a note: {sum(bool(row.note) for row in rows)}.\nMarks: {options.out}"
+        f"Graded {sum(bool(x.grade.marks) for x in files)} of {len(files)} files. "
+        f"Rows with a note: {sum(bool(x.note) for x in files)}.\nMarks: {options.out}"
     )
     if options.roster:
         print(f"Marks by student: {by_student}")
@@ -148,7 +149,9 @@ def _parser() -> argparse.ArgumentParser:
     grade.set_defaults(run=_grade)
 
     lecture = commands.add_parser("lecture", help="make a lesson's slides, the handout and the figures")
-    lecture.add_argument("lesson", metavar="LESSON", help="its number, such as 04")
+    lecture.add_argument(
+        "lesson", metavar="LESSON", help="its number, such as 04, or the path of your own copy"
+    )
     lecture.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="where to write them")
     lecture.set_defaults(run=_lecture)
     return parser

@@ -48,7 +48,7 @@ def copy_course(folder: Path) -> Changes:
     if folder.resolve() == COURSE:
         return changes
     files = course_files()
-    _check_room(folder, files)
+    _refuse_if_unfit(folder, files)
     record = _read_record(folder / RECORD)
     for name, source in files.items():
         target, content = folder / name, source.read_bytes()
@@ -71,7 +71,7 @@ def copy_course(folder: Path) -> Changes:
     return changes
 
 
-def _check_room(folder: Path, files: dict[str, Path]) -> None:
+def _refuse_if_unfit(folder: Path, files: dict[str, Path]) -> None:
     if any(folder.resolve().is_relative_to(own) for own in [PACKAGE, *(COURSE / name for name in FOLDERS)]):
         raise FolderError(f"{folder} is inside the course's own files. Choose a folder somewhere else")
     for path in sorted({parent for name in files for parent in (folder / name).parents}):

@@ -18,14 +18,16 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 MAX_FORMULA = 5000  # Characters. A longer formula is shown as text.
 # The converter lacks the first, spaces the second as it would a plus sign, and draws the third as a speck.
-SYNONYMS = {"{aligned}": "{split}", r"\operatorname{": r"\mathrm{", r"\bar": r"\overline"}
-MATHML = (
+LATEX_SYNONYMS = {"{aligned}": "{split}", r"\operatorname{": r"\mathrm{", r"\bar": r"\overline"}
+ALLOWED_TAGS = (
     "math mrow mi mn mo mtext mspace mstyle mpadded mphantom mfrac msqrt mroot "
     "msub msup msubsup munder mover munderover mtable mtr mtd"
 )
-LAYOUT = "display displaystyle mathvariant accent stretchy form minsize maxsize linethickness columnalign"
+ALLOWED_ATTRIBUTES = (
+    "display displaystyle mathvariant accent stretchy form minsize maxsize linethickness columnalign"
+)
 # Latin, accents and Greek, punctuation and operators, and the bold and italic alphabets of mathematics.
-CHARACTERS = (0x20, 0x100), (0x2C6, 0x3F6), (0x2010, 0x2300), (0x1D400, 0x1D468), (0x1D6E2, 0x1D71C)
+FONT_RANGES = (0x20, 0x100), (0x2C6, 0x3F6), (0x2010, 0x2300), (0x1D400, 0x1D468), (0x1D6E2, 0x1D71C)
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
 p { overflow-wrap: anywhere } img { max-width: 100% } div { overflow-x: auto } pre { white-space: pre-wrap }
@@ -69,7 +71,7 @@ def _typeset(latex: str, options: dict[str, Any]) -> str:
     if len(latex) > MAX_FORMULA or re.search(r"\\(def|(re)?new|Declare)", latex):
         return as_text
     formula, *tags = re.split(r"\\tag\{([^{}]*)\}$", latex)
-    for command, synonym in SYNONYMS.items():
+    for command, synonym in LATEX_SYNONYMS.items():
         formula = formula.replace(command, synonym)
     try:
         tree = convert_to_element(formula, display="block" if options["display_mode"] else "inline")
@@ -80,9 +82,9 @@ def _typeset(latex: str, options: dict[str, Any]) -> str:
         mathml = tostring(tree, encoding="unicode")
     except Exception:  # The converter's errors have no common class.
         return as_text
-    attributes = {"*": set(LAYOUT.split()), "mspace": {"width"}}
+    attributes = {"*": set(ALLOWED_ATTRIBUTES.split()), "mspace": {"width"}}
     number = f"<span>({escape(tags[0])})</span>" if tags else ""
-    return nh3.clean(mathml, tags=set(MATHML.split()), attributes=attributes) + number
+    return nh3.clean(mathml, tags=set(ALLOWED_TAGS.split()), attributes=attributes) + number
 
 
 @cache
@@ -90,7 +92,7 @@ def _font() -> str:
     """Part of STIX Two Math, as CSS. A browser can't stretch a bracket without such a font."""
     font = ttLib.TTFont(distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf"))
     subsetter = subset.Subsetter(subset.Options(hinting=False, layout_features=["ssty"], name_IDs=["*"]))
-    subsetter.populate(unicodes=[code for limits in CHARACTERS for code in range(*limits)])
+    subsetter.populate(unicodes=[code for limits in FONT_RANGES for code in range(*limits)])
     subsetter.subset(font)
     font.flavor, font.recalcTimestamp, file = "woff", False, BytesIO()
     font.save(file)

@@ -5,6 +5,7 @@ import io
 import re
 import struct
 import sys
+from pathlib import Path
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import nbformat
@@ -13,13 +14,12 @@ from nbformat.v4 import new_code_cell, new_notebook
 from test_grading import filled, grade
 
 from cca_lesson.classroom import downloads, gradebook
-from cca_lesson.classroom.feedback import Feedback
-from cca_lesson.classroom.grading import Grade
-from cca_lesson.classroom.hand_ins import sort_out
-from cca_lesson.classroom.masters import Exercise, Master, NotebookError, read_master
+from cca_lesson.classroom.grading import Grade, Mark
+from cca_lesson.classroom.hand_ins import HandIn, sort_out
+from cca_lesson.classroom.masters import NotebookError, read_master
 from cca_lesson.classroom.roster import read_roster
 from cca_lesson.classroom.sheets import make_sheet
-from cca_lesson.classroom.summary import Summary
+from cca_lesson.classroom.summary import summary
 from cca_lesson.cli import main
 
 IDS = ["007", "1", "ann", "bo", "cy", "di", "ed", "flo"]
@@ -237,10 +237,10 @@ def test_an_interrupted_run_keeps_its_finished_rows_and_stops_an_endless_cell(tm
     for name, answer in [("a", "twice = 0"), ("b", "while True: pass")]:
         nbformat.write(filled(master, [answer]), tmp_path / "in" / name)
 
-    def interrupt(*_):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(gradebook.Summary, "add", interrupt)
+    monkeypatch.setattr(gradebook, "_write_feedback", interrupt)
     with pytest.raises(SystemExit, match="interrupted"):
         grade(tmp_path / "in", "--masters", tmp_path / "masters", "--timeout", 10**6)
     assert [row[:3] for row in table(tmp_path / "grades.csv")[1:]] == [["a", "exam", "2"]]
@@ -259,19 +259,18 @@ def test_a_derivation_that_is_finished_below_its_check_counts(tmp_path):
 
 
 def test_the_summary_groups_mistakes_that_differ_in_numbers_or_counterexample():
-    master, summary = Master("quiz", new_notebook(), "", {"x": Exercise("X", 1, "")}), Summary()
     slip = (
         "◐ **Not yet.** 1 of 4 points so far. Look at line {0}.\n\n{0}. ${1}$ &emsp; ✗ **False.** A sign. {2}"
     )
-    for message in [
+    messages = [
         "✓ **Correct.**",
         "✗ **Not yet.** It is 2 times too large.",
         "✗ **Not yet.** It is -0.25 times too large.\n\nHere is a counterexample.",
         slip.format(1, "a = b", "The premises allow $a = 1$."),
         slip.format(2, "c = d", "On an example, the left side is $0$."),
-    ]:
-        summary.add(Grade(master, {"x": Feedback(0, message)}))
-    text = summary.as_markdown()
+    ]
+    grades = [Grade({"x": Mark("X", 1, 0, message)}) for message in messages]
+    text = summary([HandIn("a", Path("a"), "quiz", grade=x) for x in grades])
     assert "**20% right**: 1 of 5." in text
     assert re.findall(r"\*\*(\d) ×.* (\w+)\.$", text, flags=re.M) == [("2", "large"), ("2", "sign")]
 

@@ -16,7 +16,7 @@ from cca_lesson.classroom import sheets
 from cca_lesson.classroom.grading import OWN_CHECKS
 from cca_lesson.classroom.masters import exercise_of, read_master
 from cca_lesson.classroom.sheets import make_sheet
-from cca_lesson.cli import main
+from cca_lesson.cli import _parser, main
 
 TESTS = Path(__file__).parent
 NAMES = ["half", "double", "last"]
@@ -76,7 +76,6 @@ def graded(tmp_path_factory):
         path.mkdir(parents=True)
     nbformat.write(quiz(), masters / "quiz.ipynb")
     master = read_master(masters / "quiz.ipynb")
-    stubborn = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
     answers = {
         "王芳/作业.ipynb": RIGHT,
         "=1+1.ipynb": [],
@@ -84,9 +83,6 @@ def graded(tmp_path_factory):
         "syntax.ipynb": ["half = (", *RIGHT[1:]],
         "input.ipynb": ["half = input()", *RIGHT[1:]],
         "exit.ipynb": ["exit()", *RIGHT[1:]],
-        "loop.ipynb": ["while True: print('a')", *RIGHT[1:]],
-        "looping_answer.ipynb": [RIGHT[0], "def double(x):\n    while True: pass", RIGHT[2]],
-        "stubborn.ipynb": ["half = 0.5; seven = 7", stubborn, "last = seven"],
         "dead.ipynb": ["half = 0.5; seven = 7", "import os; os._exit(1)", "last = seven"],
         "quiet.ipynb": [
             "get_ipython().ast_node_interactivity = 'none'",
@@ -144,9 +140,6 @@ def graded(tmp_path_factory):
         ("syntax.ipynb", "6", "SyntaxError"),
         ("input.ipynb", "6", "input()"),
         ("exit.ipynb", "6", "SystemExit"),
-        ("loop.ipynb", "6", "more than 10 seconds"),
-        ("looping_answer.ipynb", "5", "double: the check could not finish"),
-        ("stubborn.ipynb", "5", "more than 10 seconds"),
         ("dead.ipynb", "5", "stopped the kernel"),
         ("late.ipynb", "7", ""),
         ("quiet.ipynb", "7", ""),
@@ -171,6 +164,30 @@ def test_each_hand_in_gets_the_mark_a_teacher_would_give(graded, file, points, n
     row = graded[1][file]
     assert row["points"] == points
     assert note in row["note"] if note else row["note"] == ""
+
+
+def test_an_endless_loop_is_stopped_and_the_other_answers_count(graded, tmp_path):
+    masters = graded[0] / "masters"
+    stubborn = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
+    (tmp_path / "in").mkdir()
+    for name, answers in {
+        "cell": ["while True: print('a')", *RIGHT[1:]],
+        "answer": [RIGHT[0], "def double(x):\n    while True: pass", RIGHT[2]],
+        "stubborn": ["half = 0.5; seven = 7", stubborn, "last = seven"],
+    }.items():
+        nbformat.write(filled(read_master(masters / "quiz.ipynb"), answers), tmp_path / "in" / name)
+    rows = grade(tmp_path / "in", "--masters", masters, "--timeout", 2)
+    assert {name: row["points"] for name, row in rows.items()} == {
+        "cell": "6",
+        "answer": "5",
+        "stubborn": "5",
+    }
+    assert all("more than 2 seconds" in row["note"] for row in rows.values())
+    assert "double: the check could not finish" in rows["answer"]["note"]
+
+
+def test_a_cell_has_ten_seconds_by_default():
+    assert _parser().parse_args(["grade", "in", "--out", "grades.csv"]).timeout == 10
 
 
 def test_a_sheet_filled_in_under_format_1_still_earns_every_point(graded):

@@ -85,6 +85,12 @@ def with_ridge(x):
     return pairs(S11 + k * np.eye(2), S22 + k, S12)[0][0]
 
 
+def partial_correlation(x):
+    r12, r1z, r2z = x[[0, 2, 4]]  # Between them stand the digits of the indices.
+    P = np.linalg.inv([[1, r12, r1z], [r12, 1, r2z], [r1z, r2z, 1]])
+    return -P[0, 1] / np.sqrt(P[0, 0] * P[1, 1])
+
+
 def priced_step(x):
     shrunk = x[:4] - np.clip(x[:4], -x[4], x[4])
     w = shrunk / np.linalg.norm(shrunk)
@@ -92,7 +98,6 @@ def priced_step(x):
 
 
 SECOND_METHOD = {
-    "20-priced-step": priced_step,
     "01-shapes": lambda x: ((x[1], x[3]), (x[3], x[0]), min(x[1:3])),
     "01-centre": lambda x: centred(x.reshape(2, 4)),
     "01-project": lambda x: x[:6].reshape(2, 3) @ x[6:].reshape(3, 3),
@@ -130,6 +135,8 @@ SECOND_METHOD = {
     "17-four-views": many_views,
     "18-paired": lambda x: (np.sum(x[5:] > x[:5]), x[5:].mean() - x[:5].mean()),
     "18-blend-by-hand": lambda x: nnls(x[:6].reshape(2, 3).T, x[6:])[0],
+    "19-partial-by-hand": partial_correlation,
+    "20-priced-step": priced_step,
 }
 
 

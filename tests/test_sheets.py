@@ -16,7 +16,7 @@ import pytest
 from cca_lesson.classroom import check
 from cca_lesson.classroom.gradebook import read_masters
 from cca_lesson.classroom.masters import exercise_of, read_notebook, released_masters
-from cca_lesson.classroom.sheets import CALL, make_sheet
+from cca_lesson.classroom.sheets import CALL_PREFIX, make_sheet
 
 TESTS = Path(__file__).parent
 NOTEBOOKS = TESTS.parent / "notebooks"
@@ -56,7 +56,7 @@ def test_an_exercise_accepts_right_answers_and_names_the_mistake_in_wrong_ones(s
     answers = tomllib.loads((TESTS / "answers" / f"{sheet}.toml").read_text(encoding="utf-8"))[name]
     assert len(answers["right"]) >= 1
     assert len(answers["wrong"]) >= 2
-    for code in ["", *answers["right"]]:
+    for code in answers["right"]:  # nbval marks the master's own solution, when it runs the master.
         feedback = mark(code)
         assert feedback.points == exercise.points, (code, feedback.message)
     for code, phrase, *part in answers["wrong"]:
@@ -81,7 +81,7 @@ def test_a_sheet_holds_no_solution_and_each_check_is_one_readable_line(sheet):
     assert not re.search(r"BEGIN |Worked solution|mistakes=|check\.(value|line|function|example|deriv)", text)
     assert not re.search(r"[A-Za-z0-9+/]{60}", text)
     checks = [cell.source for cell in stored(sheet).cells if exercise_of(cell)]
-    assert checks == [f'{CALL}exercise("{name}")' for name in MASTERS[sheet].exercises]
+    assert checks == [f'{CALL_PREFIX}exercise("{name}")' for name in MASTERS[sheet].exercises]
     assert all("Correct" in message for message in messages(MASTERS[sheet].notebook))
 
 

@@ -10,11 +10,11 @@ from test_grading import RIGHT, quiz
 
 from cca_lesson.classroom import check
 from cca_lesson.classroom.masters import exercise_of, read_master, released_masters
-from cca_lesson.classroom.sheets import CALL, make_sheet
+from cca_lesson.classroom.sheets import CALL_PREFIX, make_sheet
 
 HAND_INS = Path(__file__).parent / "hand_ins"
 LESSONS = json.loads(lzma.decompress((HAND_INS / "released_lessons.json.xz").read_bytes()))
-HALF, TOTAL = f'{CALL}exercise("half")', f"{CALL}total()"
+HALF, TOTAL = f'{CALL_PREFIX}exercise("half")', f"{CALL_PREFIX}total()"
 PRACTICE = """
 def fresh(rng):
     k = rng.integers(2, 1000)
@@ -109,7 +109,7 @@ def test_an_untouched_answer_cell_with_starting_text_still_sets_its_data(run):
 def test_a_misspelt_name_is_pointed_out(run):
     run("doubel = Half = 0.5")
     assert "If `Half` is your answer, rename it `half`" in run(HALF).message
-    assert "`doubel`" in run(f'{CALL}exercise("double")').message
+    assert "`doubel`" in run(f'{CALL_PREFIX}exercise("double")').message
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,14 @@ import subprocess
 import sys
 import tarfile
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import pytest
+import test_notebooks
 from jupyterlab.commands import get_app_dir
 from jupyterlab.labapp import LabApp
 from jupyterlab_server.settings_utils import get_settings
-from test_notebooks import broken_links
 
 from cca_lesson import course
 from cca_lesson.cli import main
@@ -62,11 +63,12 @@ def folder(tmp_path):
     return tmp_path.resolve() / "my course é"
 
 
-def test_every_link_in_a_copy_leads_somewhere(start, folder):
+def test_every_link_in_a_copy_leads_somewhere(start, folder, monkeypatch):
+    monkeypatch.setattr(test_notebooks, "Page", cache(test_notebooks.Page))  # Read each page only once.
     start(folder)
     pages = [*folder.rglob("*.md"), *folder.rglob("*.ipynb")]
     assert folder / "notebooks" / "exercises" / "01_two_views.ipynb" in pages
-    assert {page: links for page in pages if (links := broken_links(page))} == {}
+    assert {page: links for page in pages if (links := test_notebooks.broken_links(page))} == {}
 
 
 def test_a_copy_does_not_shadow_the_package(start, folder):

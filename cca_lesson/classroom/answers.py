@@ -15,9 +15,10 @@ import sympy as sp
 
 from cca_lesson.classroom.feedback import Unanswered, quote
 
-CARET = "In Python a power is written with `**`, not `^`."
-BRACKETS = "A divisor of several terms needs brackets, as in `/ (n - 1)`."
-LOOSE_DIVISOR = re.compile(r"/ *(?:s\.)?n *[-+] *1\b")
+POWER_ADVICE = "In Python a power is written with `**`, not `^`."
+BRACKET_ADVICE = "A divisor of several terms needs brackets, as in `/ (n - 1)`."
+SCALAR_ADVICE = "SymPy can't build that. To make a 1×1 product a number, use scalar()."
+UNBRACKETED_DIVISOR = re.compile(r"/ *(?:s\.)?n *[-+] *1\b")
 
 
 class Stale(Exception):
@@ -59,7 +60,7 @@ class Watch:
     cells: dict[str, str | None] = field(default_factory=dict)
     statements: dict[str, ast.stmt] = field(default_factory=dict)
     stale: dict[str, str] = field(default_factory=dict)
-    _before: dict[str, Any] = field(default_factory=dict)
+    _old_values: dict[str, Any] = field(default_factory=dict)
 
     def attach(self) -> None:
         """Start watching, if this is IPython."""
@@ -74,17 +75,13 @@ class Watch:
         """The value of the learner's variable. Raises `Unanswered` or `Stale` if there is none to mark."""
         if name in self.stale:
             raise Stale(self.stale[name])
-        if not is_blank(answer := variables().get(name)) and not _is_stub(answer):
-            return answer
-        others = {
-            key.lower(): key
-            for key, x in variables().items()
-            if key != name and not is_blank(x) and not _is_stub(x)
-        }
-        near = get_close_matches(name.lower(), others, n=1, cutoff=0.8)
-        if near:
+        answered = {key: x for key, x in variables().items() if not is_blank(x) and not _is_stub(x)}
+        if name in answered:
+            return answered[name]
+        others = {key.lower(): key for key in answered}
+        if near := get_close_matches(name.lower(), others, n=1, cutoff=0.8):
             raise Unanswered(f"If {quote(others[near[0]])} is your answer, rename it `{name}`.")
-        if _is_stub(answer):
+        if _is_stub(variables().get(name)):
             raise Unanswered(f"`{name}` returns nothing. It needs a `return`.")
         raise Unanswered(f"Give `{name}` its answer, in a code cell that runs before the check.")
 
@@ -103,11 +100,11 @@ class Watch:
         """What the way that a wrong answer was typed may explain."""
         statement = self.statements.get(name, ast.Pass())
         if any(isinstance(part, ast.BitXor) for part in ast.walk(statement)):
-            return CARET
-        return BRACKETS if LOOSE_DIVISOR.search(ast.unparse(statement)) else ""
+            return POWER_ADVICE
+        return BRACKET_ADVICE if UNBRACKETED_DIVISOR.search(ast.unparse(statement)) else ""
 
     def _before_cell(self, info: Any) -> None:
-        self._before = dict(variables())
+        self._old_values = dict(variables())
         deleted = getattr(self._shell, "parent_header", {}).get("metadata", {}).get("deletedCells") or ()
         for name in (name for name, cell in self.cells.items() if cell and cell in deleted):
             self.stale[name] = f"The cell that set `{name}` has been deleted. Run your answer's cell again."
@@ -127,7 +124,7 @@ class Watch:
                 self.stale[name] = f"Its cell no longer sets `{name}`. Check how the name is spelt there."
         last = max(done.values(), key=lambda statement: statement.lineno, default=None)
         for name, statement in done.items():
-            old, new = self._before.get(name), variables().get(name)
+            old, new = self._old_values.get(name), variables().get(name)
             is_empty = new is ... or (isinstance(new, tuple) and is_blank(new)) or _is_stub(new)
             is_untouched = source.strip() in self.untouched and statement is last
             if name in undone and is_empty:
@@ -144,11 +141,11 @@ class Watch:
                 self.stale[name] = (
                     f"The cell that sets `{name}` failed: {cause}. Correct it, and run it again."
                 )
-        self._before = {}
+        self._old_values = {}
 
     def _is_answered_elsewhere(self, name: str, cell: str | None) -> bool:
         is_elsewhere = name in self.cells and (cell is None or self.cells[name] != cell)
-        return is_elsewhere and name not in self.stale and not is_blank(self._before.get(name))
+        return is_elsewhere and name not in self.stale and not is_blank(self._old_values.get(name))
 
     def _bindings(self, source: str, error: BaseException | None) -> tuple[dict[str, ast.stmt], set[str]]:
         """The variables that a cell has set, each with its statement, and those that it did not get to."""
@@ -165,13 +162,13 @@ class Watch:
         undone: set[str] = set()
         for statement in statements:
             if (statement.end_lineno or 0) < stop:
-                done |= dict.fromkeys(_bound(statement), statement)
+                done |= dict.fromkeys(_names_set_by(statement), statement)
             else:
-                undone.update(_bound(statement))
+                undone.update(_names_set_by(statement))
         return done, undone
 
 
-def _bound(node: ast.AST) -> Iterator[str]:
+def _names_set_by(node: ast.AST) -> Iterator[str]:
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         yield node.name
     elif isinstance(node, ast.alias):
@@ -180,25 +177,26 @@ def _bound(node: ast.AST) -> Iterator[str]:
         yield node.id
     elif not isinstance(node, ast.comprehension | ast.Lambda):
         for child in ast.iter_child_nodes(node):
-            yield from _bound(child)
+            yield from _names_set_by(child)
+
+
+def last_own_line(trace: TracebackType | None, home: object) -> str:
+    """The innermost line of a traceback that ran among the variables `home`, and so is the learner's own."""
+    own = [place for place in traceback.walk_tb(trace) if place[0].f_globals is home]
+    return "".join(frame.line or "" for frame in traceback.StackSummary.extract(own[-1:]))
 
 
 def _show_briefly(shell: Any, kind: type, error: Any, trace: TracebackType, tb_offset: Any = None) -> None:
     """Show a slip in writing a formula as one sentence. SymPy's traceback would tell the learner nothing."""
-    places = list(traceback.walk_tb(trace))
-    own = [place for place in places if place[0].f_globals is variables()]
-    typed = "".join(frame.line or "" for frame in traceback.StackSummary.extract(own[-1:]))
-    modules = [str(frame.f_globals.get("__name__")) for frame, _ in places]
+    typed = last_own_line(trace, variables())
+    modules = [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_tb(trace)]
     is_formula = modules[-1].startswith(("sympy.", "cca_lesson.proof."))
     sentence = ""
     if re.search(r"for \^|bitwise_xor", str(error)):
-        sentence = CARET
+        sentence = POWER_ADVICE
     elif typed and is_formula and not any(name.startswith("cca_lesson.classroom.") for name in modules):
-        said = (
-            " ".join(str(error).split())
-            or "SymPy can't build that. To make a 1×1 product a number, use scalar()."
-        )
-        sentence = f"{said.rstrip('.')}." + f" {BRACKETS}" * bool(LOOSE_DIVISOR.search(typed))
+        said = " ".join(str(error).split()) or SCALAR_ADVICE
+        sentence = f"{said.rstrip('.')}." + f" {BRACKET_ADVICE}" * bool(UNBRACKETED_DIVISOR.search(typed))
     if sentence:
         error._render_traceback_ = lambda: [f"In `{typed}`: {sentence}"]
     shell.showtraceback((kind, error, trace), tb_offset=tb_offset)

@@ -22,10 +22,10 @@ from cca_lesson.classroom.compare import (
 )
 from cca_lesson.classroom.feedback import quote
 
-UNKNOWN = "That is not the answer, nor a slip that this check knows."
-ROUNDED = 0.01
+NO_KNOWN_CAUSE = "That is not the answer, nor a slip that this check knows."
+ROUNDING_ERROR = 0.01  # An answer this near, relative to its size, is taken to be rounded.
 MAX_LISTED = 8
-MAX_COUNT = 1000  # The largest n that is looked for in a factor of n / (n - 1).
+MAX_SAMPLES = 1000  # The largest n that is looked for in a factor of n / (n - 1).
 
 
 def fault_in_value(
@@ -47,16 +47,16 @@ def fault_in_value(
         return listed
     with suppress(TypeError, ValueError):
         # Where either sign is right, measure the answer against the nearer one.
-        if equals(expected, negative(expected)) and _flat(answer) @ _flat(expected) < 0:
+        if equals(expected, negative(expected)) and _flattened(answer) @ _flattened(expected) < 0:
             expected = negative(expected)
-    if close(answer, expected, ROUNDED):
+    if close(answer, expected, ROUNDING_ERROR):
         rounded = "That is close, but not close enough. Give exact values, such as `2 / 7`, and don't round."
-        return next(_factors(answer, expected, sizes), None) or rounded if sizes else rounded
-    rounded_slips = (message for message, wrong in mistakes.items() if close(answer, wrong, ROUNDED))
-    return next(rounded_slips, None) or _cause(answer, expected, sizes) or UNKNOWN
+        return next(_factor_causes(answer, expected, sizes), rounded) if sizes else rounded
+    rounded_slips = (message for message, wrong in mistakes.items() if close(answer, wrong, ROUNDING_ERROR))
+    return next(rounded_slips, None) or _cause(answer, expected, sizes) or NO_KNOWN_CAUSE
 
 
-def _flat(value: Any) -> np.ndarray:
+def _flattened(value: Any) -> np.ndarray:
     return np.hstack([numbers(part).ravel() for part in parts_of(value) or [value]])
 
 
@@ -98,22 +98,20 @@ def _cause_in_parts(answer: Any, expected: tuple[Any, ...] | set[Any], sizes: Co
                 if whole := next(_whole_causes(order, wanted, sizes), None):
                     return whole
         strays = [k for k, part in enumerate(parts, 1) if not any(close(part, item) for item in expected)]
-        return (
-            f"Of your {count} parts, these are wrong: {_listing(strays)}."
-            if strays
-            else "A part is repeated."
-        )
+        if not strays:
+            return "A part is repeated."
+        return f"Of your {count} parts, these are wrong: {_listing(strays)}."
     wrong = [k for k in range(count) if not close(parts[k], expected[k])]
     fits = np.array([[close(parts[j], expected[k]) for k in wrong] for j in wrong], dtype=bool, ndmin=2)
     if wrong and fits.any(axis=0).all() and fits.any(axis=1).all():
         return "The parts are right, but they are in the wrong order."
     right = [k + 1 for k in range(count) if k not in wrong]
     with suppress(TypeError, ValueError), np.errstate(all="ignore"):
-        if not right and (whole := next(_whole_causes(_flat(parts), _flat(expected), sizes), None)):
+        if not right and (whole := next(_whole_causes(_flattened(parts), _flattened(expected), sizes), None)):
             return whole
     said = [f"Of the {count} parts, these are right so far: {_listing(right)}."] * bool(right)
     for k in wrong[:3]:
-        is_rounded = close(parts[k], expected[k], ROUNDED)
+        is_rounded = close(parts[k], expected[k], ROUNDING_ERROR)
         cause = "It is close. Don't round." if is_rounded else _cause(parts[k], expected[k], sizes)
         said += [f"**Part {k + 1}.** {cause}"] * bool(cause)
     return " ".join(said) or None
@@ -170,11 +168,11 @@ def _whole_causes(found: np.ndarray, wanted: np.ndarray, sizes: Collection[int])
             if close(np.flip(found, axis), wanted):
                 yield f"The {what} are in reverse order."
         yield "The entries are right, but they are in the wrong order."
+    root = wanted**0.5
     changes = {
         "That is the square of the answer. A square root is missing.": wanted**2,
         "But for its sign, that is the square of the answer. A square root is missing.": -(wanted**2),
-        "That is the square root of the answer. Something should be squared, or a root left out.": wanted
-        ** 0.5,
+        "That is the square root of the answer. Something should be squared, or a root left out.": root,
         "That is upside down: the numerator and the denominator have changed places.": 1 / wanted,
         "That is 1 minus the answer. You have the complement.": 1 - wanted,
         "Check the unit: degrees or radians?": np.radians(wanted),
@@ -186,15 +184,16 @@ def _whole_causes(found: np.ndarray, wanted: np.ndarray, sizes: Collection[int])
         changes["You have only the diagonal. The other entries count too."] = np.diag(np.diag(wanted))
     changes = {said: changed for said, changed in changes.items() if np.isfinite(changed).all()}
     yield from (said for said, changed in changes.items() if close(found, changed))
-    yield from _factors(found, wanted, sizes)
-    changes |= {"The sign is wrong.": -wanted}
-    yield from (said for said, changed in changes.items() if close(found, changed, ROUNDED) and not sizes)
+    yield from _factor_causes(found, wanted, sizes)
+    if not sizes:  # Worked out by hand, and so perhaps rounded.
+        changes["The sign is wrong."] = -wanted
+        yield from (said for said, changed in changes.items() if close(found, changed, ROUNDING_ERROR))
 
 
-def _factors(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str]:
+def _factor_causes(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str]:
     """A constant factor, in general terms. For a single number, only a plain factor means anything."""
     try:
-        found, wanted = _flat(answer), _flat(expected)
+        found, wanted = _flattened(answer), _flattened(expected)
     except (TypeError, ValueError):
         return
     if found.shape != wanted.shape or not (found.any() and wanted.any()):
@@ -209,11 +208,12 @@ def _factors(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str
     def among(factor: float, values: Iterable[float]) -> bool:
         return any(math.isclose(factor, value, rel_tol=1e-6) for value in values)
 
-    def is_step(factor: float) -> bool:
+    def is_n_ratio(factor: float) -> bool:
         n = round(factor / (factor - 1)) if factor > 1 else 0
-        allowed = n in counts or n - 1 in counts if sizes else 3 <= n <= MAX_COUNT and not is_whole
+        allowed = n in counts or n - 1 in counts if sizes else 3 <= n <= MAX_SAMPLES and not is_whole
         return allowed and among(factor - 1, [1 / (n - 1)])
 
+    whole = range(3, 101)
     named = {
         "a factor of 2": among(size, [2]),
         "a factor of 2, twice over": among(size, [4]) and 4 not in counts,
@@ -222,14 +222,12 @@ def _factors(answer: Any, expected: Any, sizes: Collection[int]) -> Iterator[str
         "the root of a size, such as $n$ or $n - 1$. Check the divisor": among(size**2, counts),
         "the square of a size, such as $n$ or $n - 1$. Check the divisor": among(size**0.5, counts),
         "a power of 10. Check the units, or share against percentage": among(size, 10.0 ** np.arange(1, 9)),
-        "a factor such as $n$ against $n - 1$. Check the divisor": is_step(size),
-        "the root of a factor such as $n$ against $n - 1$. Check the divisor": is_step(size**2),
-        "the square of a factor such as $n$ against $n - 1$. Check the divisor": is_step(size**0.5),
-        "a factor such as $n + 1$ against $n - 1$. Check the divisor": is_step((size + 1) / 2),
-        "a whole-number factor. Look for a lost divisor, or a sum in place of a mean": among(
-            size, range(3, 101)
-        ),
-        "the root of a whole number. Check the scaling": among(size**2, range(3, 101)),
+        "a factor such as $n$ against $n - 1$. Check the divisor": is_n_ratio(size),
+        "the root of a factor such as $n$ against $n - 1$. Check the divisor": is_n_ratio(size**2),
+        "the square of a factor such as $n$ against $n - 1$. Check the divisor": is_n_ratio(size**0.5),
+        "a factor such as $n + 1$ against $n - 1$. Check the divisor": is_n_ratio((size + 1) / 2),
+        "a whole-number factor. Look for a lost divisor, or a sum in place of a mean": among(size, whole),
+        "the root of a whole number. Check the scaling": among(size**2, whole),
         "one constant factor. Check the scaling, and each divisor and root": np.count_nonzero(wanted) > 1,
     }
     for words in (words for words, fits in named.items() if fits and not among(size, [1])):
@@ -282,7 +280,7 @@ def _formula_causes(found: sp.Matrix, wanted: sp.Matrix) -> Iterator[str]:
             list(_whole_causes(numbers(found.xreplace(point)), numbers(wanted.xreplace(point)), ()))
             for point in points
         ]
-        values = [np.hstack([_flat(x.xreplace(point)) for point in points]) for x in (found, wanted)]
+        values = [np.hstack([_flattened(x.xreplace(point)) for point in points]) for x in (found, wanted)]
         yield from (cause for cause in causes[0] if all(cause in others for others in causes))
         yield from _whole_causes(values[0], values[1], ())
     wrong = [
@@ -306,9 +304,8 @@ def _term_causes(found: sp.Expr, wanted: sp.Expr) -> Iterator[str]:
         if term not in asked:
             said.append(f"The term {shown} does not belong.")
         elif coefficient != asked[term]:
-            said.append(
-                f"The {'sign' if coefficient == -asked[term] else 'number factor'} of {shown} is wrong."
-            )
+            part = "sign" if coefficient == -asked[term] else "number factor"
+            said.append(f"The {part} of {shown} is wrong.")
     yield " ".join([*said[:3], *["A term is missing."] * bool(asked.keys() - mine.keys())])
 
 

@@ -5,6 +5,7 @@ the name of the learner's variable, and returns `Feedback`. `mistakes` maps a me
 that earns it. A message names the mistake, never the solution.
 """
 
+import base64
 import copy
 import io
 import math
@@ -47,6 +48,7 @@ __all__ = [
 ]
 
 Judge = Callable[..., str | None]
+NOT_ANSWERED = "○ This exercise is **not answered yet**."
 NOT_BEGUN = "○ **Run the first cell** of this sheet, and then this one again."
 _sitting, _watch = Sitting(), Watch()
 _watch.attach()
@@ -71,7 +73,7 @@ def value(
 
 def example(name: str, judge: Judge, *, points: float) -> Feedback:
     """Check something that has many right answers. ``judge(answer)`` says what is wrong, or returns None."""
-    return _mark(name, points, lambda answer: _ask(judge, answer))
+    return _mark(name, points, lambda answer: _ask_judge(judge, answer))
 
 
 def function(
@@ -96,7 +98,7 @@ def function(
 
     def fault_in(result: Any, arguments: tuple[Any, ...]) -> str | None:
         if reference is None:
-            return _ask(judge, result, *arguments)
+            return judge and _ask_judge(judge, result, *arguments)
         wrong = {message: attempt(slip, arguments) for message, slip in (mistakes or {}).items()}
         sizes = {size for x in arguments if isinstance(x, np.ndarray) for size in x.shape}
         return fault_in_value(result, reference(*copy.deepcopy(arguments)), wrong, same, sizes)
@@ -170,10 +172,9 @@ def begin(sheet: str, checks: str | None = None) -> None:
 def exercise(name: str) -> Feedback:
     """Check one exercise of the open sheet."""
     if name in _sitting.exercises:
-        return run_check(_sitting.exercises[name].sealed)
-    unknown = (
-        f"The open sheet has no exercise {quote(name)}. Run the first cell again, or upgrade cca-lesson."
-    )
+        return run_check(_sitting.exercises[name].code)
+    cure = "Run the first cell again, or upgrade cca-lesson."
+    unknown = f"The open sheet has no exercise {quote(name)}. {cure}"
     return Feedback(0, unknown if _sitting.exercises else NOT_BEGUN)
 
 
@@ -202,7 +203,7 @@ def preview(
     try:
         answer = _watch.answer(name)
     except (Unanswered, Stale) as advice:
-        return Feedback(0, f"○ This exercise is **not answered yet**. {advice}")
+        return Feedback(0, f"{NOT_ANSWERED} {advice}")
     shown = ""
     if line is not None or derivation is not None:
         from cca_lesson.classroom.previews import typeset_derivation, typeset_line  # As in `line`.
@@ -214,7 +215,7 @@ def preview(
 
 def sealed(text: str) -> Feedback:
     """Run a check that is encoded, so that a reader does not see its answer. Sheets of format 1 call this."""
-    return run_check(text)
+    return run_check(base64.b64decode(text).decode())
 
 
 def _mark(name: str, points: float, find_fault: Callable[[Any], Fault | str | None]) -> Feedback:
@@ -224,7 +225,7 @@ def _mark(name: str, points: float, find_fault: Callable[[Any], Fault | str | No
         with warnings.catch_warnings(action="ignore"), redirect_stderr(io.StringIO()):
             fault = find_fault(answer)
     except Unanswered as advice:
-        return Feedback(0, f"○ This exercise is **not answered yet**. {advice}")
+        return Feedback(0, f"{NOT_ANSWERED} {advice}")
     except Stale as reason:
         return Feedback(0, f"✗ **Not yet.** {reason}")
     if not fault:
@@ -236,7 +237,7 @@ def _mark(name: str, points: float, find_fault: Callable[[Any], Fault | str | No
     return Feedback(0, f"✗ **Not yet.** {message}\n\n{_watch.advice(name)}".strip())
 
 
-def _ask(judge: Any, answer: Any, *arguments: Any) -> str | None:
+def _ask_judge(judge: Judge, answer: Any, *arguments: Any) -> str | None:
     errors = []
     for form in (copy.deepcopy, plain):  # The judge may not have foreseen the form that the answer came in.
         try:

@@ -95,7 +95,8 @@ def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
         answer = answer.rhs
     try:
         if is_formula(expected):
-            return _same_formula(*formulas(answer, expected))
+            found, wanted = formulas(answer, expected)
+            return found.shape == wanted.shape and bool(sp.simplify(found - wanted).is_zero_matrix)
         if isinstance(expected, str) or isinstance(answer, str):
             return str(answer).strip().casefold() == str(expected).casefold()
         found, wanted = numbers(answer), numbers(expected)
@@ -149,7 +150,3 @@ def _as_matrix(value: Any) -> sp.Matrix:
     if not all(isinstance(entry, sp.Expr) for entry in matrix):
         raise TypeError("it is not a formula")
     return matrix
-
-
-def _same_formula(found: sp.Matrix, wanted: sp.Matrix) -> bool:
-    return found.shape == wanted.shape and bool(sp.simplify(found - wanted).is_zero_matrix)

@@ -19,10 +19,10 @@ from cca_lesson.proof.spelling import Unreadable, restore_backslashes
 from cca_lesson.proof.typeset import inline
 from cca_lesson.proof.work import Line
 
-SECONDS = 20  # The count of rows ends a search long before this, and so marks don't depend on the machine.
-MOST = 0.8  # The largest share of the points for a derivation that is not finished.
-FAR = 4  # How many lines are taken to be missing where the search finds no way.
-OWN_GIVEN = (
+SEARCH_SECONDS = 20  # The count of rows ends a search long before this, so marks don't depend on the machine.
+MAX_SHARE_IF_UNFINISHED = 0.8
+LINES_IF_NO_PROOF = 4  # How many are taken to be missing where the search finds no way.
+NO_ASSUMING = (
     "An answer may assume nothing beyond what the exercise gives. Write a plain line, and it will be judged."
 )
 
@@ -43,19 +43,31 @@ class _Leap(Line):
         return f"{self.number}. {inline(list(self.pieces))} &emsp; ↷ That is true, but show a line between."
 
 
-class SetBoard(Board):
+class ExerciseBoard(Board):
     """A board with the course's symbols and an exercise's premises, to which an answer may add none."""
 
     def __init__(self, given: Sequence[Step], start: str) -> None:
         super().__init__(list(given) or [Chapter(theory, 0, {}).state("", why="")])
         self.entries = self.entries[: len(given)]
-        self.proofs: dict[Fact, Proved] = {}  # The learner's proved lines.
-        self.numbers: dict[Fact, int] = {}
+        self.numbers: dict[Fact, int] = {}  # The learner's proved lines, each with its number.
+        self.proofs: dict[Fact, Proved] = {}
         self.joined: set[Fact] = set()  # Those of them that join the ends of a chain.
-        self._is_set = False
+        self._is_learners_turn = False
         if faults := [line for line in self.write(start).lines if line.status != "proved"]:
             raise ValueError(f"The exercise's own `start` fails at {faults[0].text!r}. {faults[0].reason}")
-        self._is_set = True
+        self._is_learners_turn = True
+
+    @property
+    def premises(self) -> list[Fact]:
+        return [fact for fact in self.setting.facts if fact not in self.numbers]
+
+    def above(self, line: Fact) -> list[Fact]:
+        """The premises and proved lines that come before a line."""
+        return self.setting.facts[: self.setting.facts.index(line)]
+
+    def repeats(self, line: Fact, others: Iterable[Fact]) -> bool:
+        """Whether a line is one of the others, rearranged at most."""
+        return any(self.setting.restates(line.claim, other.claim) for other in others)
 
     def read(self, text: str) -> list[Claim]:
         """The claims of one statement, as they are written."""
@@ -66,31 +78,32 @@ class SetBoard(Board):
         if claim.relation != "=":  # A kernel can't set a known inequality aside, so it would prove itself.
             known = [f for f in self.setting.facts if f in among or (f.assumed and f.claim.relation != "=")]
             prover = Prover(self.setting.definitions, known)
-        prover.start_clock(SECONDS)
+        prover.start_clock(SEARCH_SECONDS)
         with suppress(Unsupported):
             if found := prover.prove(claim, budgets, among):
                 return Proved(*found, prover.kernel)
         return None
 
     def _statement(self, keyword: str, body: str) -> None:
-        if self._is_set and keyword == "given":
-            raise Unreadable(OWN_GIVEN)
+        if self._is_learners_turn and keyword == "given":
+            raise Unreadable(NO_ASSUMING)
         self._used_before = set(self.scope.used)
-        if keyword != "goal" or not self._is_set:
+        if keyword != "goal" or not self._is_learners_turn:
             super()._statement(keyword, body)
 
     def _assume(self, claims: list[Claim], label: str) -> None:
         # A `let` can assume too, if it calls a symbol of the exercise positive, symmetric or invertible.
         new = [claim for claim in claims if claim not in (fact.claim for fact in self._facts)]
-        if self._is_set and self._used_before.intersection(symbols_in([claim.gap for claim in new], {})):
-            raise Unreadable(OWN_GIVEN)
+        restricted = symbols_in([claim.gap for claim in new], {})
+        if self._is_learners_turn and self._used_before.intersection(restricted):
+            raise Unreadable(NO_ASSUMING)
         super()._assume(new, label)
 
     def _judge(self, written: Claim, text: str, in_chain: bool) -> None:
         earlier = list(self._facts)
         super()._judge(written, text, in_chain)
         line = self.entries[-1]
-        if self._is_set and isinstance(line, Line) and line.status == "proved":
+        if self._is_learners_turn and isinstance(line, Line) and line.status == "proved":
             fact, used = self._facts[-1], [f for f in earlier if f.label in line.uses]
             found = self.prove(fact.claim, used, THOROUGH) or self.prove(fact.claim, earlier, THOROUGH)
             self.numbers[fact] = line.number
@@ -100,7 +113,7 @@ class SetBoard(Board):
     def _join(self) -> Fact | None:
         earlier = list(self._facts)
         fact = super()._join()
-        if fact and self._is_set:
+        if fact and self._is_learners_turn:
             links = [link for link in earlier if link.claim in (claim for claim, _ in self._chains[-1])]
             self.numbers[fact] = self._lines
             self.joined.add(fact)
@@ -123,75 +136,70 @@ class SetBoard(Board):
         return any(self.setting.restates(claim, goal) for claim in self._results())
 
 
+def as_text(answer: object) -> str | None:
+    """A derivation as one text. It may have come as a list of lines."""
+    if isinstance(answer, list | tuple) and all(isinstance(row, str) for row in answer):
+        return "\n".join(answer)
+    return answer if isinstance(answer, str) else None
+
+
 def fault_in_derivation(
     answer: object, goals: Sequence[str], given: Sequence[Step], start: str, longest: int
 ) -> Fault | None:
     """What keeps a derivation from full marks, with the share that it has earned."""
-    if isinstance(answer, list | tuple) and all(isinstance(row, str) for row in answer):
-        answer = "\n".join(answer)
-    if not isinstance(answer, str):
-        return Fault(
-            f"Write the derivation as text, one equation to a line, not as {quote(type(answer).__name__)}."
-        )
-    board = SetBoard(given, start)
+    if (text := as_text(answer)) is None:
+        kind = quote(type(answer).__name__)
+        return Fault(f"Write the derivation as text, one equation to a line, not as {kind}.")
+    board = ExerciseBoard(given, start)
     claims = board.aim_at(goals)
-    work = board.write(answer)
-    leaps = [
-        line
-        for line in board.numbers
-        if line not in board.joined
-        and (_is_leap(board, line, longest) or _skips_gradient(board, line, claims))
-    ]
+    work = board.write(text)
+    written = [line for line in board.numbers if line not in board.joined]
+    leaps = [x for x in written if _is_leap(board, x, longest) or _skips_gradient(board, x, claims)]
     wrong = [line.number for line in work.lines if line.status != "proved"]
     if work.reached and not leaps and not wrong:
         return None
     leaping = [board.numbers[fact] for fact in leaps]
-    entries = tuple(
-        _Leap(**vars(entry)) if isinstance(entry, Line) and entry.number in leaping else entry
-        for entry in work.entries
-    )
+    entries = [_Leap(**vars(x)) if isinstance(x, Line) and x.number in leaping else x for x in work.entries]
     if wrong:
         lead = f"Look at line {wrong[0]}."
     elif leaps:
         lead = f"Line {leaping[0]} is true, but show a line between."
+    elif work.lines:
+        lead = "Every line is right, but the goal is not reached."
     else:
-        lead = (
-            "Every line is right, but the goal is not reached." if work.lines else "There is no equation yet."
-        )
+        lead = "There is no equation yet."
     share = sum(_progress(board, goal, leaps, longest) for goal in claims) / len(claims)
-    shown = replace(work, entries=entries, outcome=work.outcome if not work.reached else "")
-    return Fault(f"{lead}\n\n{shown._repr_markdown_()}", min(share, MOST))
+    shown = replace(work, entries=tuple(entries), outcome=work.outcome if not work.reached else "")
+    return Fault(f"{lead}\n\n{shown._repr_markdown_()}", min(share, MAX_SHARE_IF_UNFINISHED))
 
 
-def _rows(found: Proved) -> int:
+def _citations(found: Proved) -> int:
     """How often a proof calls on an earlier equation."""
     return sum(source is not None for source in found.sources)
 
 
-def _builds_on_own(board: SetBoard, claim: Claim, found: Proved, longest: int) -> bool:
+def _builds_on_own(board: ExerciseBoard, claim: Claim, found: Proved, longest: int) -> bool:
     """Whether a proof is short, once we don't count putting the learner's own results straight in.
 
     A result is put straight in if it shares a term with the line. One more may be worked on.
     """
-    kernel, premises = found.kernel, [f for f in board.setting.facts if f not in board.numbers]
+    kernel = found.kernel
     terms, given, worked_on = kernel.expand(claim.gap).terms.keys(), 0, 0
     for row, source in zip(found.proof.rows, found.sources, strict=True):
-        if source in board.numbers and not any(
-            board.setting.restates(source.claim, p.claim) for p in premises
-        ):
+        if source in board.numbers and not board.repeats(source, board.premises):
             worked_on += terms.isdisjoint(kernel.apply(row).terms)
         else:
             given += source is not None
     return given <= longest and worked_on <= 1
 
 
-def _shows_its_squares(board: SetBoard, line: Fact, found: Proved) -> bool:
+def _shows_its_squares(board: ExerciseBoard, line: Fact, found: Proved) -> bool:
     """Whether each sum that the proof of an inequality squares is squared in the line, or above it.
 
     Finding that square is the work of such a proof, however few equations it calls on.
     """
-    kernel, facts = found.kernel, board.setting.facts
-    sides = [side for fact in facts[: facts.index(line) + 1] for side in fact.claim[::2]]
+    kernel = found.kernel
+    sides = [side for fact in [*board.above(line), line] for side in fact.claim[::2]]
 
     def is_written(square: Polynomial) -> bool:
         for part in (x for side in sides for x in parts(side) if x.op in ("product", "power", "trace")):
@@ -206,19 +214,18 @@ def _shows_its_squares(board: SetBoard, line: Fact, found: Proved) -> bool:
     return all(is_written(x) or is_written(kernel.multiply(weight, x)) for weight, x in squares)
 
 
-def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
+def _is_leap(board: ExerciseBoard, line: Fact, longest: int) -> bool:
     if line not in board.proofs:
         return True
 
     def is_short(claim: Claim, found: Proved | None) -> bool:
         if found is None or not _shows_its_squares(board, line, found):
             return False
-        return _rows(found) <= longest or _builds_on_own(board, claim, found, longest)
+        return _citations(found) <= longest or _builds_on_own(board, claim, found, longest)
 
     if is_short(line.claim, board.proofs[line]):
         return False
-    facts = board.setting.facts
-    earlier = facts[: facts.index(line)]
+    earlier = board.above(line)
     own = [fact for fact in earlier if fact in board.numbers][-3:]
     premises = [fact for fact in earlier if fact not in board.numbers]
     # The first proof need not be the shortest.
@@ -237,7 +244,7 @@ def _is_leap(board: SetBoard, line: Fact, longest: int) -> bool:
     return True
 
 
-def _skips_gradient(board: SetBoard, line: Fact, goals: Sequence[Claim]) -> bool:
+def _skips_gradient(board: ExerciseBoard, line: Fact, goals: Sequence[Claim]) -> bool:
     """Whether a goal is solved for straight from a gradient, before any line has worked one out."""
 
     def has_gradient(fact: Fact) -> bool:
@@ -246,7 +253,7 @@ def _skips_gradient(board: SetBoard, line: Fact, goals: Sequence[Claim]) -> bool
 
     return (
         line is next(filter(has_gradient, board.numbers), None)
-        and _effort(board.proofs[line]) > _rows(board.proofs[line])
+        and _effort(board.proofs[line]) > _citations(board.proofs[line])
         and any(board.setting.restates(line.claim, goal) for goal in goals)
     )
 
@@ -258,23 +265,19 @@ def _effort(found: Proved) -> int:
     return len(rows) + sum(max((len(word) for _, word in factor.terms), default=0) for factor in factors)
 
 
-def _progress(board: SetBoard, goal: Claim, leaps: Sequence[Fact], longest: int) -> float:
+def _progress(board: ExerciseBoard, goal: Claim, leaps: Sequence[Fact], longest: int) -> float:
     """The learner's lines on the way to a goal, as a share of those and the lines that are still missing."""
-    facts = board.setting.facts
-    premises = [fact for fact in facts if fact not in board.numbers]
-    fresh = [
-        line
-        for line in board.numbers
-        if not any(board.setting.restates(line.claim, fact.claim) for fact in facts[: facts.index(line)])
-    ]
+    premises = board.premises
+    fresh = [line for line in board.numbers if not board.repeats(line, board.above(line))]
     direct = board.prove(goal, premises)
-    slopes = _worked_out(fresh, [goal, *(fact.claim for fact in (direct.uses if direct else premises))])
+    needed = direct.uses if direct else premises
+    gradient_lines = _first_to_work_out(fresh, [goal, *(fact.claim for fact in needed)])
 
     def share(lines: list[Fact]) -> float:
         found = board.prove(goal, [*premises, *lines])
         is_detour = found and direct and _effort(found) > _effort(direct)
         used = found.uses if found and not is_detour else ()
-        way = [x for x in lines if x in slopes or x in used or board.setting.restates(x.claim, goal)]
+        way = [x for x in lines if x in (*gradient_lines, *used) or board.setting.restates(x.claim, goal)]
         for line in way:
             uses = board.proofs[line].uses if line in board.proofs else ()
             way += [fact for fact in uses if fact in board.numbers and fact not in way]
@@ -286,17 +289,17 @@ def _progress(board: SetBoard, goal: Claim, leaps: Sequence[Fact], longest: int)
         done = 0 if is_copied else len(steps)
         gaps = [board.proofs.get(line) for line in way if line in leaps]
         gaps += [] if lines == fresh and board.states(goal) else [found]
-        missing = sum(max(math.ceil(_rows(gap) / longest), 1) if gap else FAR for gap in gaps)
+        missing = sum(max(math.ceil(_citations(x) / longest), 1) if x else LINES_IF_NO_PROOF for x in gaps)
         return done / (done + missing) if done else 0
 
     best = 0.0
     for count in range(len(fresh), 0, -1):  # One more right line must not lower the marks.
-        if best < min(MOST, count / (count + 1)):
+        if best < min(MAX_SHARE_IF_UNFINISHED, count / (count + 1)):
             best = max(best, share(fresh[:count]))
     return best
 
 
-def _worked_out(lines: Sequence[Fact], needed: Sequence[Claim]) -> list[Fact]:
+def _first_to_work_out(lines: Sequence[Fact], needed: Sequence[Claim]) -> list[Fact]:
     """The first line to work out each gradient that is needed. That takes no earlier equation."""
     firsts: dict[Node, Fact] = {}
     wanted = _gradients(*(claim.gap for claim in needed))

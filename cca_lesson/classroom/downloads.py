@@ -1,7 +1,5 @@
 """Lists the files of a folder, or of a zip."""
 
-import re
-import shutil
 import zlib
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -33,14 +31,14 @@ def unpack_zip(path: Path, scratch: Path) -> dict[str, Path]:
             _refuse_if_unsafe(archive)
             taken: set[str] = set()
             for number, member in enumerate(archive.infolist()):
-                name = PurePosixPath(member.filename.replace("\\", "/"))
-                if name.name and _is_visible(name) and not re.search(r"[/\\]$", member.filename):
+                member.filename = member.filename.replace("\\", "/")
+                name = PurePosixPath(member.filename)
+                if name.name and _is_visible(name) and not member.is_dir():
                     while str(name).casefold() in taken:
                         name = name.with_stem(f"{name.stem} (again)")
                     taken.add(str(name).casefold())
-                    files[str(name)] = scratch / str(number)
-                    with archive.open(member) as source, files[str(name)].open("wb") as copy:
-                        shutil.copyfileobj(source, copy)
+                    member.filename = str(number)
+                    files[str(name)] = Path(archive.extract(member, scratch))
     except (BadZipFile, EOFError, NotImplementedError, UnicodeError, zlib.error):
         raise NotebookError(f"{path} is not a zip, or a damaged one. Download it again") from None
     return files

@@ -3,7 +3,6 @@
 import copy
 import io
 import sys
-import traceback
 from collections.abc import Callable, Collection, Mapping
 from contextlib import redirect_stdout
 from types import FrameType
@@ -11,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from cca_lesson.classroom.causes import UNKNOWN
+from cca_lesson.classroom.answers import last_own_line
+from cca_lesson.classroom.causes import NO_KNOWN_CAUSE
 from cca_lesson.classroom.feedback import Unanswered, quote
 
-UNCENTRED = "Your function is right only for centred data. Check the centring."
+CENTRING_ADVICE = "Your function is right only for centred data. Check the centring."
 Arguments = tuple[Any, ...]
 FaultIn = Callable[[Any, Arguments], str | None]
 
@@ -34,26 +34,27 @@ def fault_in_function(
     if not callable(answer):
         return f"`{name}` should be a function."
     for number, (description, arguments) in enumerate(cases.items()):
-        result, called = _watched(answer, arguments, forbid)
+        result, called = _attempt_and_forbidden_call(answer, arguments, forbid)
         if called:
             return f"Your function calls `{called}`, and that is what you were to write. Work it out without."
         if result is None and number == 0:
             raise Unanswered(f"`{name}` returns nothing. It needs a `return`.")
-        fault = (
-            _describe(result, answer) if isinstance(result, BaseException) else fault_in(result, arguments)
-        )
+        is_error = isinstance(result, BaseException)
+        fault = _explain_error(result, answer) if is_error else fault_in(result, arguments)
         if fault:
             with redirect_stdout(io.StringIO()):
                 views = [case for case in cases.values() if case and _is_view(case[0])]
                 if views and all(_works_on_rows(answer, case, fault_in) for case in views):
                     return "Your function expects samples in rows. In this course a column is a sample."
                 if "centr" not in fault and _works_if_centred(answer, arguments, fault_in):
-                    fault = f"{fault} {UNCENTRED}".removeprefix(UNKNOWN).strip()
+                    fault = f"{fault} {CENTRING_ADVICE}".removeprefix(NO_KNOWN_CAUSE).strip()
             return f"{fault}\n\n*Tried on {description}.*"
     return None
 
 
-def _watched(answer: Callable[..., Any], arguments: Arguments, forbid: Collection[str]) -> tuple[Any, str]:
+def _attempt_and_forbidden_call(
+    answer: Callable[..., Any], arguments: Arguments, forbid: Collection[str]
+) -> tuple[Any, str]:
     """The result of a call, and a forbidden function that the learner's own code called, under any alias."""
     names = {name.rpartition(".")[2] for name in forbid}
     if not names:
@@ -105,10 +106,8 @@ def _works_if_centred(answer: Callable[..., Any], arguments: Arguments, fault_in
     return not isinstance(result, BaseException) and not fault_in(result, arguments)
 
 
-def _describe(error: BaseException, answer: Callable[..., Any]) -> str:
+def _explain_error(error: BaseException, answer: Callable[..., Any]) -> str:
     """An error, at the innermost line that is the learner's own."""
-    home = getattr(answer, "__globals__", None)
-    own = [place for place in traceback.walk_tb(error.__traceback__) if place[0].f_globals is home]
-    lines = [frame.line for frame in traceback.StackSummary.extract(own[-1:]) if frame.line]
-    place = f" at {quote(lines[0])}" if lines else ""
+    line = last_own_line(error.__traceback__, getattr(answer, "__globals__", None))
+    place = f" at {quote(line)}" if line else ""
     return f"Your code raised {quote(f'{type(error).__name__}: {error}')}{place}."

@@ -1,9 +1,9 @@
 """Grades a class's hand-ins, and writes the tables of marks, the summary and the feedback."""
 
 import hashlib
+from bisect import insort
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -11,28 +11,14 @@ from threading import Event
 import pandas as pd
 
 from cca_lesson.classroom.downloads import files_under, unpack_zip
-from cca_lesson.classroom.feedback import MAX_QUOTE, quote
+from cca_lesson.classroom.feedback import quote
 from cca_lesson.classroom.grading import Grade, grade, in_parallel
 from cca_lesson.classroom.hand_ins import HandIn, sort_out
 from cca_lesson.classroom.masters import Master, NotebookError, read_master
 from cca_lesson.classroom.roster import read_roster
-from cca_lesson.classroom.summary import Summary
+from cca_lesson.classroom.summary import summary
 from cca_lesson.pages import html_of, page
 from cca_lesson.report import as_csv
-
-MAX_NOTES = 10
-
-
-@dataclass
-class Row:
-    """What is kept of a graded file. `points` and `possible` are None if it could not be graded."""
-
-    hand_in: HandIn
-    points: float | None
-    possible: float | None
-    marks: dict[str, float]
-    note: str
-    feedback: Path
 
 
 def read_masters(folder: Path) -> dict[str, Master]:
@@ -56,7 +42,7 @@ def outputs(out: Path) -> tuple[Path, Path, Path]:
 
 def grade_folder(
     source: Path, out: Path, masters: Mapping[str, Master], timeout: float, roster: Path | None = None
-) -> list[Row]:
+) -> list[HandIn]:
     """Grade every file in a folder or zip, write the table to `out`, and write the rest beside it."""
     if out.suffix.lower() != ".csv":
         raise NotebookError(f"{out} does not end in .csv. Choose a name such as grades.csv")
@@ -75,115 +61,102 @@ def grade_folder(
         feedback.mkdir(parents=True, exist_ok=True)
         for table in [out, by_student] if ids else [out]:
             table.open("a").close()  # A table that is open in a spreadsheet should fail now, not later.
-        rows, summary = _grade_all(sort_out(files, masters, ids), masters, timeout, out, bool(ids))
-    if students is None:
-        for row in rows:
-            _write_page(row.feedback.with_suffix(".html"), row.feedback.read_text(encoding="utf-8"))
-    else:
-        _write_by_student(rows, students, by_student, feedback)
-    noted = (f"- {quote(row.hand_in.name)}: {quote(row.note)}" for row in rows if row.note)
-    notes = "\n".join(noted) or "None."
-    _write_page(summary_page, f"{summary.as_markdown()}\n\n## Notes on the files\n\n{notes}")
-    return rows
+        by_student.unlink(missing_ok=True)  # These two would disagree with the rows of an interrupted run.
+        summary_page.unlink(missing_ok=True)
+        hand_ins = _grade_all(sort_out(files, masters, ids), masters, timeout, out, bool(ids))
+    if students is not None:
+        _write_by_student(hand_ins, students, by_student, feedback)
+    _write_page(summary_page, summary(hand_ins))
+    return hand_ins
 
 
 def _grade_all(
     hand_ins: Sequence[HandIn], masters: Mapping[str, Master], timeout: float, out: Path, has_roster: bool
-) -> tuple[list[Row], Summary]:
+) -> list[HandIn]:
     """Save each result as it comes, so that an interrupted run keeps it."""
 
     def mark(hand_in: HandIn, cancelled: Event) -> Grade:
         return grade(hand_in.path, masters, timeout, hand_in.marked_as, cancelled)
 
-    rows: list[Row] = []
-    summary = Summary()
-    *whole_class, feedback = outputs(out)
-    for stale in whole_class:  # They would disagree with the rows of an interrupted run.
-        stale.unlink(missing_ok=True)
+    finished: list[HandIn] = []
     try:
         with in_parallel(mark, hand_ins, "Grading") as results:
             for hand_in, result in results:
-                rows.append(_record(hand_in, result, feedback))
-                rows.sort(key=lambda row: row.hand_in.name.split("/"))
-                if hand_in.counts and not hand_in.is_disputed:
-                    summary.add(result)
+                hand_in.grade = result
+                insort(finished, hand_in, key=lambda x: x.name.split("/"))
+                _write_feedback(hand_in, outputs(out)[-1], with_page=not has_roster)
                 with suppress(PermissionError):  # The teacher may be looking at the table.
-                    _write_table(rows, out, has_roster)
+                    _write_table(finished, out, has_roster)
     finally:
-        _write_table(rows, out, has_roster)
-    return rows, summary
+        _write_table(finished, out, has_roster)
+    return finished
 
 
-def _record(hand_in: HandIn, result: Grade, folder: Path) -> Row:
-    text = _feedback_page(hand_in, result).encode(errors="replace")
-    notes = [*hand_in.notes, *result.notes][:MAX_NOTES]
-    file = folder / f"{hand_in.name}.md"
+def _write_feedback(hand_in: HandIn, folder: Path, with_page: bool) -> None:
+    text, file = _feedback(hand_in), folder / f"{hand_in.name}.md"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.with_suffix(".html").unlink(missing_ok=True)  # The page of an earlier run.
-        file.write_bytes(text)
+        file.write_bytes(text.encode())
     except OSError:  # A zip can hold a name that this system does not allow.
         file = folder / f"{hashlib.sha256(ascii(hand_in.name).encode()).hexdigest()[:12]}.md"
-        file.write_bytes(text)
-        notes.append(f"its feedback is in {file.name}")
-    points, possible = (result.points, result.possible) if result.master else (None, None)
-    marks = {name: result.marks[name].points for name in result.master.exercises} if result.master else {}
-    note = " | ".join(" ".join(note.split())[:MAX_QUOTE] for note in notes)
-    return Row(hand_in, points, possible, marks, note, file)
+        file.write_bytes(text.encode())
+        hand_in.notes.insert(0, f"its feedback is in {file.name}")
+    if with_page:
+        _write_page(file.with_suffix(".html"), text)
 
 
-def _write_table(rows: Sequence[Row], out: Path, has_roster: bool) -> None:
-    by_sheet = sorted(rows, key=lambda row: row.hand_in.sheet)
-    exercises = list(dict.fromkeys(name for row in by_sheet for name in row.marks))
+def _write_table(hand_ins: Sequence[HandIn], out: Path, has_roster: bool) -> None:
+    by_sheet = sorted(hand_ins, key=lambda x: x.sheet)
+    exercises = list(dict.fromkeys(name for x in by_sheet for name in x.grade.marks))
+    rows = []
+    for x in hand_ins:
+        marks = x.grade.marks
+        totals = [_rounded(x.grade.points), _rounded(x.grade.possible)] if marks else ["", ""]
+        points = [_rounded(marks[name].points) if name in marks else "" for name in exercises]
+        rows.append([x.name, x.sheet, *totals, x.note, *points])
     header = ["file", "sheet", "points", "possible", "note", *exercises]
-    cells = [
-        [x.hand_in.name, x.hand_in.sheet, _tidy(x.points), _tidy(x.possible), x.note]
-        + [_tidy(x.marks.get(name)) for name in exercises]
-        for x in rows
-    ]
-    table = pd.DataFrame(cells, columns=header, dtype=object)
+    table = pd.DataFrame(rows, columns=header, dtype=object)
     if has_roster:
-        table.insert(1, "student", [row.hand_in.student for row in rows], allow_duplicates=True)
+        table.insert(1, "student", [x.student for x in hand_ins], allow_duplicates=True)
     out.write_bytes(as_csv(table, index=False))
 
 
-def _write_by_student(rows: Sequence[Row], roster: pd.DataFrame, out: Path, folder: Path) -> None:
+def _write_by_student(hand_ins: Sequence[HandIn], roster: pd.DataFrame, out: Path, folder: Path) -> None:
     """Write the table by student, and each student's page of feedback."""
-    counted = {(x.hand_in.student, x.hand_in.sheet): x for x in rows if x.hand_in.counts and x.marks}
+    counted = {(x.student, x.sheet): x for x in hand_ins if x.counts and x.grade.marks}
     sheets = sorted({sheet for _, sheet in counted})
-    cells = []
+    rows = []
     for student in roster["id"]:
         own = {sheet: counted[student, sheet] for sheet in sheets if (student, sheet) in counted}
-        points = {sheet: row.points or 0 for sheet, row in own.items()}
-        cells.append([*map(_tidy, map(points.get, sheets)), _tidy(sum(points.values()) if own else None)])
+        total = _rounded(sum(x.grade.points for x in own.values())) if own else ""
+        rows.append([*(_rounded(own[x].grade.points) if x in own else "" for x in sheets), total])
         # A file that could not be graded has no sheet to count for, but its owner should learn why.
-        shown = [*own.values(), *(x for x in rows if x.hand_in.student == student and not x.marks)]
-        text = "\n".join(row.feedback.read_text(encoding="utf-8") for row in shown)
+        shown = [*own.values(), *(x for x in hand_ins if x.student == student and not x.grade.marks)]
+        text = "\n".join(map(_feedback, shown))
         _write_page(folder / f"{student}.html", text or f"No hand-in is credited to {quote(student)}.")
-    marks = pd.DataFrame(cells, roster.index, [*sheets, "total"], dtype=object)
+    marks = pd.DataFrame(rows, roster.index, [*sheets, "total"], dtype=object)
     carried = roster.rename(columns=lambda name: f"{name} (roster)" if name in marks else name)
     out.write_bytes(as_csv(pd.concat([carried, marks], axis=1), index=False))
 
 
-def _tidy(points: float | None) -> float | str:
-    return "" if points is None else int(points) if points == int(points) else round(points, 6)
+def _rounded(points: float) -> float:
+    return int(points) if points == int(points) else round(points, 6)
 
 
 def _write_page(path: Path, markdown: str) -> None:
     path.write_text(page(path.stem, html_of(markdown)), encoding="utf-8", errors="replace")
 
 
-def _feedback_page(hand_in: HandIn, result: Grade) -> str:
-    parts = [f"# Feedback on {quote(hand_in.name)}"]
+def _feedback(hand_in: HandIn) -> str:
+    """What the student is told, in Markdown that can be encoded whatever they typed."""
+    result, parts = hand_in.grade, [f"# Feedback on {quote(hand_in.name)}"]
     if hand_in.is_disputed or not hand_in.counts:  # The notes name other students, and are the teacher's.
         parts.append("**These marks may not count.** The file is another student's, or one of several.")
-    if result.master:
-        parts.append(
-            f"Sheet {quote(result.master.name)}: **{result.points:g} of {result.possible:g} points**."
-        )
-        for name, exercise in result.master.exercises.items():
-            mark = result.marks[name]
-            parts += [f"## {exercise.title}", f"{mark.points:g} of {exercise.points:g}. {mark.message}"]
+    if result.marks:
+        parts.append(f"Sheet {quote(hand_in.sheet)}: **{result.points:g} of {result.possible:g} points**.")
+    for mark in result.marks.values():
+        parts += [f"## {mark.title}", f"{mark.points:g} of {mark.possible:g}. {mark.message}"]
     if result.notes:
         parts += ["## Problems in running the file", "\n".join(f"- {quote(note)}" for note in result.notes)]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(parts).encode(errors="replace").decode() + "\n"

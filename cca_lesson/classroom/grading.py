@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from threading import Event
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from cca_lesson.classroom.feedback import Feedback, quote
+from cca_lesson.classroom.feedback import quote
 from cca_lesson.classroom.kernel import Kernel
 from cca_lesson.classroom.masters import (
     Exercise,
@@ -23,30 +23,39 @@ from cca_lesson.classroom.masters import (
     exercise_of,
     for_student,
     is_installed,
+    label_of,
     pack,
     read_notebook,
     released_masters,
 )
-from cca_lesson.classroom.sheets import CALL, FORMAT
+from cca_lesson.classroom.sheets import CALL_PREFIX, FORMAT
 
 MAX_KERNELS = 4
 TIMEOUTS_PER_HAND_IN = 12  # A hand-in's own cells may take this many timeouts in all.
 # A hand-in's own calls to its checks, in either format. They are never run.
 OWN_CHECKS = re.compile(
-    rf'^check\.sealed\(\s*"[^"]*"\s*\)|^(?:{re.escape(CALL)}|check\.)(?:begin|exercise|preview|total)\(.*',
+    rf'^check\.sealed\(\s*"[^"]*"\s*\)|^(?:{re.escape(CALL_PREFIX)}|check\.)(?:begin|exercise|preview|total)\(.*',
     flags=re.M,
 )
-MASTERS_ONLY = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
-DERIVATION = re.compile(r'^check\.derivation\(\s*"(\w+)"', flags=re.M)
+SOLUTION_MARKER = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+DERIVATION_CHECK = re.compile(r'^check\.derivation\(\s*"(\w+)"', flags=re.M)
 Job = TypeVar("Job")
+
+
+class Mark(NamedTuple):
+    """An exercise's title and points, and what one answer to it earned."""
+
+    title: str
+    possible: float
+    points: float
+    message: str
 
 
 @dataclass
 class Grade:
-    """The marks of one file. `master` is None if it could not be graded, and `notes` then says why."""
+    """The marks of one file, by exercise. It has none if it could not be graded, and `notes` says why."""
 
-    master: Master | None = None
-    marks: dict[str, Feedback] = field(default_factory=dict)
+    marks: dict[str, Mark] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -55,19 +64,18 @@ class Grade:
 
     @property
     def possible(self) -> float:
-        return sum(exercise.points for exercise in self.master.exercises.values()) if self.master else 0
+        return sum(mark.possible for mark in self.marks.values())
 
 
 def grade(path: Path, masters: Mapping[str, Master], timeout: float, student: str, cancelled: Event) -> Grade:
     """Grade one file, with the variant of `student`, if any. A file that can't be graded gets a note."""
     try:
         notebook = read_notebook(path)
-        master = identify(notebook, masters)
-        master, notes = _as_handed_out(notebook, for_student(master, student) if student else master)
-        if any(MASTERS_ONLY.search(cell.source) for cell in notebook.cells):
+        master, notes = _as_handed_out(notebook, for_student(identify(notebook, masters), student))
+        if any(SOLUTION_MARKER.search(cell.source) for cell in notebook.cells):
             notes.append("it holds text of the published solutions")
         result = _grade_notebook(notebook, master, timeout, cancelled)
-        return replace(result, notes=notes + result.notes)
+        return Grade(result.marks, notes + result.notes)
     except (NotebookError, OSError, RuntimeError) as error:
         return Grade(notes=[f"not graded: {error}"])
 
@@ -83,13 +91,13 @@ def _grade_notebook(notebook: NotebookNode, master: Master, timeout: float, canc
 def in_parallel(
     work: Callable[[Job, Event], Grade], jobs: Sequence[Job], label: str
 ) -> Iterator[Iterator[tuple[Job, Grade]]]:
-    """Give each job with its grade, as they finish, and keep neither. Leaving the block stops the rest."""
+    """Give each job with its grade, as they finish. Leaving the block stops the rest."""
     cancelled = Event()
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_KERNELS))
     try:
         pending = {pool.submit(work, job, cancelled): job for job in jobs}
         with tqdm(as_completed(pending), label, len(jobs), unit="file", disable=len(jobs) == 1) as finished:
-            yield ((pending.pop(future), future.result()) for future in finished)
+            yield ((pending[future], future.result()) for future in finished)
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
@@ -97,8 +105,7 @@ def in_parallel(
 
 def identify(notebook: NotebookNode, masters: Mapping[str, Master]) -> Master:
     """The master of a hand-in: the one its metadata names, or else the one whose exercises it holds."""
-    label = notebook.metadata.get("cca_lesson")
-    if isinstance(label, dict):
+    if label := label_of(notebook):
         if label.get("format") not in range(1, FORMAT + 1):
             raise NotebookError(f"its format is {label.get('format')}: upgrade cca-lesson to grade it")
         if str(label.get("sheet")) not in masters:
@@ -120,11 +127,9 @@ def identify(notebook: NotebookNode, masters: Mapping[str, Master]) -> Master:
 
 def _as_handed_out(notebook: NotebookNode, master: Master) -> tuple[Master, list[str]]:
     """The master with the exercises that were on this sheet, and a note if those are not all that it has."""
-    label = notebook.metadata.get("cca_lesson")
-    if not isinstance(label, dict):
-        is_old = any(re.search(r"^check\.sealed\(", cell.source, flags=re.M) for cell in notebook.cells)
-        label = {"format": 1} if is_old else {}
-    if label.get("format") == 1 and is_installed(master):
+    label = label_of(notebook)
+    is_sealed = any(re.search(r"^check\.sealed\(", cell.source, flags=re.M) for cell in notebook.cells)
+    if (label["format"] == 1 if label else is_sealed) and is_installed(master):
         return released_masters().get(master.name, master), []
     listed = label.get("exercises")
     exercises = {
@@ -138,25 +143,24 @@ def _as_handed_out(notebook: NotebookNode, master: Master) -> tuple[Master, list
 
 def _run_cells(notebook: NotebookNode, master: Master, kernel: Kernel, deadline: float) -> Grade:
     """Run the learner's cells in order, with the master's checks in place of theirs."""
-    result = Grade(master)
+    marks: dict[str, Mark] = {}
+    notes: list[str] = []
     settled: set[str] = set()
     failures: dict[str, str] = {}  # For each exercise, the last error in the cells that lead up to its check.
     # A derivation is slow to mark. It is plain text, so it can change only in a cell that names its variable.
-    variables = {
-        exercise_of(x): found[1] for x in master.notebook.cells if (found := DERIVATION.search(x.source))
-    }
+    variables = {name: m[1] for name, x in master.exercises.items() if (m := DERIVATION_CHECK.search(x.code))}
     unchanged: set[str] = set()
 
-    def mark(name: str) -> None:
+    def check(name: str) -> None:
         if name in master.exercises and name not in settled | unchanged:
             if name in variables:
                 unchanged.add(name)
-            feedback, trouble = _check(master.exercises[name], kernel)
-            if name not in result.marks or feedback.points >= result.marks[name].points:
-                result.marks[name] = feedback
+            mark, trouble = _mark(master.exercises[name], kernel)
+            if mark.points >= marks.get(name, mark).points:
+                marks[name] = mark
             if trouble:
-                result.notes.append(f"{name}: the check could not finish: {trouble}")
-            if trouble or feedback.points == master.exercises[name].points:
+                notes.append(f"{name}: the check could not finish: {trouble}")
+            if trouble or mark.points == mark.possible:
                 settled.add(name)
 
     failure = ""
@@ -164,43 +168,40 @@ def _run_cells(notebook: NotebookNode, master: Master, kernel: Kernel, deadline:
         source = OWN_CHECKS.sub("", cell.source) if cell.cell_type == "code" else ""
         if lines := [line for line in source.splitlines() if line.strip() and not line.startswith("#")]:
             if time.monotonic() > deadline:
-                result.notes.append(f"out of time: cell {number} and the cells after it were not run")
+                notes.append(f"out of time: cell {number} and the cells after it were not run")
                 break
             unchanged -= {name for name in unchanged if variables[name] in source}
             outcome = kernel.run(source)
             if outcome.tampered:
-                result.notes.insert(
-                    0, f"cell {number} replaced the checks' {outcome.tampered}: it was undone"
-                )
+                notes.insert(0, f"cell {number} replaced the checks' {outcome.tampered}: it was undone")
             if error := outcome.error:
                 failure = f"The cell that begins {quote(lines[0])} failed: {quote(error)}."
-                result.notes.append(f"cell {number}: {error}")
+                notes.append(f"cell {number}: {error}")
         if name := exercise_of(cell):
-            mark(name)
+            check(name)
             failures[name], failure = failure, ""
-    # A check cell may have been deleted, or its answer written below it.
-    for name in master.exercises:
-        mark(name)
-        feedback = result.marks[name]
-        if failures.get(name) and not feedback.points:
-            result.marks[name] = Feedback(0, f"{failures[name]}\n\n{feedback.message}")
-    return result
+    for name in master.exercises:  # A check cell may have been deleted, or its answer written below it.
+        check(name)
+        if failures.get(name) and not marks[name].points:
+            marks[name] = marks[name]._replace(message=f"{failures[name]}\n\n{marks[name].message}")
+    return Grade({name: marks[name] for name in master.exercises}, notes)
 
 
-def _check(exercise: Exercise, kernel: Kernel) -> tuple[Feedback, str]:
-    """The feedback on one exercise, and the reason if its check could not finish."""
-    outcome = kernel.run(exercise.sealed, is_check=True)
+def _mark(exercise: Exercise, kernel: Kernel) -> tuple[Mark, str]:
+    """The mark for one exercise, and the reason if its check could not finish."""
+    title, possible, code = exercise
+    outcome = kernel.run(code, is_check=True)
     if outcome.feedback and not outcome.tampered:
-        return replace(outcome.feedback, points=min(outcome.feedback.points, exercise.points)), ""
+        return Mark(title, possible, min(outcome.feedback.points, possible), outcome.feedback.message), ""
     trouble = outcome.error or f"it replaced the checks' {outcome.tampered}"
-    return Feedback(0, f"✗ Your answer could not be checked: {quote(trouble)}."), trouble
+    return Mark(title, possible, 0, f"✗ Your answer could not be checked: {quote(trouble)}."), trouble
 
 
 def try_master(master: Master, timeout: float, students: Sequence[str] = ()) -> None:
     """Refuse a master unless its own solutions earn every point: in each student's variant, if any."""
 
     def mark(student: str, cancelled: Event) -> Grade:
-        variant = for_student(master, student) if student else master
+        variant = for_student(master, student)
         try:
             return _grade_notebook(variant.notebook, variant, timeout, cancelled)
         except RuntimeError as error:
@@ -211,7 +212,7 @@ def try_master(master: Master, timeout: float, students: Sequence[str] = ()) -> 
             failed = [
                 f"{name}: {x.message}" for name, x in result.marks.items() if not x.message.startswith("✓")
             ]
-            if failed or result.master is None:
+            if failed or not result.marks:
                 raise NotebookError(
                     f"{master.name} does not earn full marks with its own solutions"
                     f"{student and f' in the variant of {student}'}. {' '.join(failed or result.notes)} "

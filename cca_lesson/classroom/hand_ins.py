@@ -2,17 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from cca_lesson.classroom.grading import identify
-from cca_lesson.classroom.masters import VARIANT, Master, NotebookError, for_student, read_notebook
-from cca_lesson.classroom.roster import named_in, uploader_of
-from cca_lesson.data.cells import fold
+from cca_lesson.classroom.feedback import MAX_QUOTE
+from cca_lesson.classroom.grading import Grade, identify
+from cca_lesson.classroom.masters import VARIANT, Master, NotebookError, for_student, label_of, read_notebook
+from cca_lesson.data.cells import fold, text
+
+MAX_NOTES = 10
+# Where Moodle and Canvas put the id of whoever uploaded a file. The rest of its name is the student's choice.
+UPLOADER = re.compile(r"([^_/]+)_assignsubmission_file|(?:^|/)[^_/]+_(?:LATE_)?([^_/]+)_\d+_")
 
 
 @dataclass
@@ -29,6 +33,13 @@ class HandIn:
     marked_as: str = ""  # The id whose variant marks it. With none, the master's own numbers do.
     counts: bool = True
     notes: list[str] = field(default_factory=list)
+    grade: Grade = field(default_factory=Grade)
+
+    @property
+    def note(self) -> str:
+        """Its own notes and its grade's, on one line for the teacher."""
+        notes = [*self.notes, *self.grade.notes][:MAX_NOTES]
+        return " | ".join(" ".join(note.split())[:MAX_QUOTE] for note in notes)
 
 
 def sort_out(files: Mapping[str, Path], masters: Mapping[str, Master], ids: Sequence[str]) -> list[HandIn]:
@@ -39,9 +50,8 @@ def sort_out(files: Mapping[str, Path], masters: Mapping[str, Master], ids: Sequ
     for hand_in in hand_ins:
         with suppress(NotebookError, OSError):  # Grading will say what is wrong.
             notebook = read_notebook(hand_in.path)
-            label = notebook.metadata.get("cca_lesson")
-            hand_in.stored_id = str(label.get("student") or "") if isinstance(label, dict) else ""
-            hand_in.variant, hand_in.sheet = _variant(notebook), identify(notebook, masters).name
+            hand_in.stored_id = str(label_of(notebook).get("student") or "")
+            hand_in.variant, hand_in.sheet = _variant_line(notebook), identify(notebook, masters).name
             by_sheet[hand_in.sheet].append(hand_in)
         if "_LATE_" in hand_in.name:
             hand_in.notes.append("late")
@@ -53,15 +63,16 @@ def sort_out(files: Mapping[str, Path], masters: Mapping[str, Master], ids: Sequ
     return hand_ins
 
 
-def _variant(notebook: NotebookNode) -> str:
+def _variant_line(notebook: NotebookNode) -> str:
     lines = (VARIANT.search(cell.source) for cell in notebook.cells if cell.cell_type == "code")
     return next((line[0].replace(" ", "") for line in lines if line), "")
 
 
 def _credit(hand_in: HandIn, students: dict[str, str], masters: Mapping[str, Master]) -> None:
     stored = students.get(fold(hand_in.stored_id), "")
-    uploader = uploader_of(hand_in.name, students)
-    words = named_in(hand_in.name, students, masters)
+    found = UPLOADER.search(text(hand_in.name))
+    uploader = students.get(fold(found[1] or found[2]), "") if found else ""
+    words = _ids_in(hand_in.name, students, masters)
     named = [uploader] if uploader else words
     if uploader and not stored and len(words) > 1:
         hand_in.notes.append(f"its path names {' and '.join(words)}: credited to {uploader}, who uploaded it")
@@ -78,16 +89,23 @@ def _credit(hand_in: HandIn, students: dict[str, str], masters: Mapping[str, Mas
         hand_in.notes.append(f"credited to no one: its path names {whom}. Put one id in its name")
 
 
+def _ids_in(path: str, students: dict[str, str], sheets: Iterable[str]) -> list[str]:
+    """The ids that stand as whole words in a path. `students` has each under its folded spelling."""
+    # The longest word is tried first, so that `02` is not found in `02_correlation`, nor `1` in `quiz (1)`.
+    words = sorted([*students, *map(fold, sheets)], key=len, reverse=True)
+    pattern = rf"\(\d\)|(?<![^\W_])(?:{'|'.join(map(re.escape, words))})(?![^\W_])"
+    return list(dict.fromkeys(students[x] for x in re.findall(pattern, fold(path)) if x in students))
+
+
 def _choose_variants(group: list[HandIn], master: Master) -> None:
     """The class shows whether a sheet had personal numbers, since one student can edit their own file."""
-    if not (common := _variant(master.notebook)):
+    if not (common := _variant_line(master.notebook)):
         return
     is_personal = 2 * sum(bool(x.stored_id) or x.variant != common for x in group) >= len(group)
     for hand_in in group:
         if is_personal or hand_in.stored_id:
             hand_in.marked_as = hand_in.student or hand_in.stored_id
-        marking = for_student(master, hand_in.marked_as) if hand_in.marked_as else master
-        if hand_in.variant != _variant(marking.notebook):
+        if hand_in.variant != _variant_line(for_student(master, hand_in.marked_as).notebook):
             whose = hand_in.marked_as[:60] or "the master: if each student had their own, --roster is needed"
             hand_in.notes.append(f"its variant is not the one that it is marked with, that of {whose}")
 

@@ -16,7 +16,7 @@ from typing import Any, Self
 from cca_lesson.classroom.shell import Outcome, serve
 
 STARTUP_SECONDS = 120
-GRACE_SECONDS = 2
+SECONDS_TO_OBEY_INTERRUPT = 2
 # Imports take longer than the marking. Where it is safe, each kernel is a copy of a process that did them.
 PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 PRELOADED = [f"cca_lesson.classroom.{name}" for name in ("shell", "lines", "derivations")]
@@ -55,7 +55,7 @@ class Kernel:
         self._timeout = timeout
         self._cancelled = cancelled
         self._history: list[str] = []
-        self._numbers = count(1)
+        self._cell_ids = count(1)
 
     def __enter__(self) -> Self:
         self._start()
@@ -65,7 +65,7 @@ class Kernel:
         self._stop()
 
     def run(self, source: str, *, is_check: bool = False) -> Outcome:
-        """Run one cell, or one sealed check."""
+        """Run one cell, or the code of one check."""
         outcome, responsive = self._execute(source, self._timeout, is_check)
         if not is_check and not outcome.stalled:
             self._history.append(source)
@@ -110,7 +110,7 @@ class Kernel:
     ) -> tuple[Outcome, bool]:
         """The outcome of a cell or check, and whether the kernel still answers."""
         try:
-            self._pipe.send((next(self._numbers), source, is_check))
+            self._pipe.send((next(self._cell_ids), source, is_check))
             if outcome := self._receive(timeout):
                 return outcome, True
         except (EOFError, OSError):
@@ -118,7 +118,7 @@ class Kernel:
         responsive = False
         with suppress(EOFError, OSError):
             os.kill(self._process.pid, signal.SIGINT)  # On Windows, this ends the process.
-            responsive = self._receive(GRACE_SECONDS) is not None
+            responsive = self._receive(SECONDS_TO_OBEY_INTERRUPT) is not None
         return Outcome(error=f"it ran for more than {timeout:g} seconds", stalled=True), responsive
 
     def _receive(self, seconds: float) -> Outcome | None:

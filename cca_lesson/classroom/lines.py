@@ -8,28 +8,28 @@ from typing import Any
 
 import sympy as sp
 
-from cca_lesson.classroom.derivations import SECONDS, SetBoard
+from cca_lesson.classroom.derivations import SEARCH_SECONDS, ExerciseBoard
 from cca_lesson.classroom.feedback import quote
 from cca_lesson.derivation.symbols import S12, S21
 from cca_lesson.proof import Step, tex
 from cca_lesson.proof.bridge import claim_of, read_side
 from cca_lesson.proof.combination import Equation
 from cca_lesson.proof.judge import Finding
-from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, Unsupported, make, number, shape, symbol
-from cca_lesson.proof.prover import QUICK, Fact
+from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, Unsupported, make, number, parts, shape, symbol
+from cca_lesson.proof.prover import Fact
 from cca_lesson.proof.reading import fit, names_of
 from cca_lesson.proof.restating import Naming, Trusting, restates
 from cca_lesson.proof.slips import find_slip
 from cca_lesson.proof.spelling import Unreadable, key_of
 from cca_lesson.proof.typeset import explain
 
-FORM = (
+FORM_ADVICE = (
     'Write the line with both its sides: as text, such as `"S12 w2 = 0"`, or as a pair in the course\'s '
     "symbols, such as `s.S12 * s.w2, 0`. Python's `==` gives only `True` or `False`."
 )
 
 
-def read_line(line: Any, board: SetBoard) -> list[Claim]:
+def read_line(line: Any, board: ExerciseBoard) -> list[Claim]:
     """The claims of a line that is text, a pair of sides or a SymPy equation."""
     if isinstance(line, sp.Eq):
         line = line.args
@@ -43,7 +43,7 @@ def read_line(line: Any, board: SetBoard) -> list[Claim]:
             return [claim_of(*map(read_side, line))]
         line = f"{line[0]} = {line[1]}"
     if not isinstance(line, str):
-        raise TypeError(FORM)
+        raise TypeError(FORM_ADVICE)
     return board.read(re.sub(r"\bs\.(?=\w)|#.*", "", line))
 
 
@@ -54,28 +54,27 @@ class AskedLine:
         self, target: Any, given: Sequence[Step], by: Equation | None, start: str, mistakes: Mapping[str, Any]
     ) -> None:
         terms = by.terms if by else ()
-        self.board = SetBoard(list(dict.fromkeys([*(term.equation for term in terms), *given])), start)
+        self.board = ExerciseBoard(list(dict.fromkeys([*(term.equation for term in terms), *given])), start)
         self.setting = self.board.setting
         self.premises = list(self.setting.facts)
         self.target = fit(read_line(target, self.board)[0])
-        self.board.scope.names |= names_of(_symbols(self.target.gap, inside_gradients=True))
+        self.board.scope.names |= names_of(x.value for x in parts(self.target.gap) if x.op == "symbol")
         self.mistakes = {message: read_line(line, self.board)[0] for message, line in mistakes.items()}
         labelled = {fact.label: fact for fact in self.premises}
         hint = [(labelled.get(f"({term.equation.number})"), term.moves) for term in terms]
-        if self.setting.judge(self.target, hint, SECONDS).status != "proved":
+        if self.setting.judge(self.target, hint, SEARCH_SECONDS).status != "proved":
             raise ValueError("The exercise's own target is not proved. Check its `given` and `by`.")
-        self.above = [
-            side for claim in [self.target, *(f.claim for f in self.premises)] for side in claim[::2]
-        ]
+        self.above = [*self.target[::2], *(side for fact in self.premises for side in fact.claim[::2])]
 
     def find_fault(self, answer: Any) -> str | None:
         """What is wrong with a line, or None. A chain is right if its links are, and it holds the line."""
         try:
             links = [
-                Claim(self._ours(a), sign, self._ours(b)) for a, sign, b in read_line(answer, self.board)
+                Claim(self._in_our_symbols(a), sign, self._in_our_symbols(b))
+                for a, sign, b in read_line(answer, self.board)
             ]
         except TypeError:
-            return FORM
+            return FORM_ADVICE
         except Unreadable as error:
             return f"The line can't be read. {error}"
         except Misfit as misfit:
@@ -96,7 +95,7 @@ class AskedLine:
             if first is last or all(link.relation == "=" for link in links)
         ]
         line = Claim(links[0].left, links[0].relation, links[-1].right)
-        listed = self._listed(line)
+        listed = self._listed_mistake(line)
         if is_proved and any(self._restates(claim, self.target) for claim in joined):
             return None
         if is_proved and not listed and any(map(self._is_equivalent, joined)):
@@ -104,10 +103,10 @@ class AskedLine:
         standing = "That is true, but" if is_proved else "On every example that is true, but"
         return f"{standing} not the line asked for. {listed or self._how_it_differs(line)}"
 
-    def _ours(self, node: Node) -> Node:
+    def _in_our_symbols(self, node: Node) -> Node:
         """A tree in the exercise's symbols. The learner may have made others of the same names."""
         if node.op != "symbol":
-            return node._replace(args=tuple(map(self._ours, node.args)))
+            return node._replace(args=tuple(map(self._in_our_symbols, node.args)))
         twin = symbol(self.board.scope.names.get(key_of(node.value.name), node.value))
         return twin if shape(twin) == shape(node) else node
 
@@ -131,16 +130,16 @@ class AskedLine:
         meaningless = (self.setting.meaningless_on(example, claim) for example in self.setting.supplied)
         return next(filter(None, meaningless), None) or finding
 
-    def _listed(self, line: Claim) -> str:
-        return next(
-            (m for m, slip in self.mistakes.items() if line == slip or self._restates(line, slip)), ""
-        )
+    def _listed_mistake(self, line: Claim) -> str:
+        """The message of the first of the author's mistakes that the line is, if any."""
+        fitting = (said for said, slip in self.mistakes.items() if line == slip or self._restates(line, slip))
+        return next(fitting, "")
 
     def _letters(self, line: Claim) -> dict[sp.Expr, sp.Expr]:
         """A line's symbols, each under the first of its names."""
         meanings = self.setting.definitions
         synonyms = {x: tree.value for x, tree in meanings.items() if tree.op == "symbol"} | {S21: S12}
-        return {synonyms.get(x, x): x for x in _symbols(line.gap)}
+        return {synonyms.get(x, x): x for x in _symbols_outside_gradients(line.gap)}
 
     def _is_equivalent(self, line: Claim) -> bool:
         """Whether a line in the target's symbols becomes the target once products such as QᵀQ cancel."""
@@ -159,9 +158,7 @@ class AskedLine:
                 wanted = kernel.expand(form)
                 shared = mine.terms.keys() & wanted.terms.keys() if mine.shape == wanted.shape else ()
                 for ratio in {mine.terms[term] / wanted.terms[term] for term in shared}:
-                    if self.board.prove(
-                        Claim(line.gap, "=", make("product", number(ratio), form)), units, QUICK
-                    ):
+                    if self.board.prove(Claim(line.gap, "=", make("product", number(ratio), form)), units):
                         return True
         return False
 
@@ -203,7 +200,7 @@ class AskedLine:
         return "It has the right symbols. Check their order, transposes and inverses."
 
     def _why_false(self, line: Claim, finding: Finding) -> str:
-        cause = self._listed(line)
+        cause = self._listed_mistake(line)
         if finding.status == "false" and finding.explanation:
             cause = cause or "Your line needs a divisor, inverse or root that may not exist. Do without it."
         if not cause and (slip := find_slip(line, self.setting, self.above)):
@@ -216,11 +213,11 @@ class AskedLine:
         return f"{cause}\n\nHere is a counterexample. {evidence}".strip()
 
 
-def _symbols(node: Node, inside_gradients: bool = False) -> Iterator[sp.Expr]:
+def _symbols_outside_gradients(node: Node) -> Iterator[sp.Expr]:
     if node.op == "symbol":
         yield node.value
-    for arg in node.args if inside_gradients or node.op != "gradient" else ():
-        yield from _symbols(arg, inside_gradients)
+    for arg in node.args if node.op != "gradient" else ():
+        yield from _symbols_outside_gradients(arg)
 
 
 def _listing(symbols: Mapping[sp.Expr, sp.Expr]) -> str:

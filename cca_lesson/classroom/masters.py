@@ -16,26 +16,26 @@ import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from nbformat import NotebookNode
 
 from cca_lesson.course import MASTERS
 
-RELEASED = Path(__file__).with_name("format_1.json.xz")  # The code and titles of the masters of format 1.
+FORMAT_1_MASTERS = Path(__file__).with_name("format_1.json.xz")  # Their code and titles.
 MAX_BYTES = 20_000_000
 MAX_CELLS = 1000
-STUB = "# Write your answer in this cell."
-KINDS = "value|example|function|line|derivation"
+ANSWER_PROMPT = "# Write your answer in this cell."
+CHECK_KINDS = "value|example|function|line|derivation"
 NAMED_CHECK = re.compile(
     r"\A# Run this cell to (?:check|preview) exercise ([\w-]+)"
     r'|\bcheck\.exercise\("([\w-]+)"\)'
-    rf"|^check\.(?:{KINDS})\((?:\s|#.*\n)*(?:name *= *)?['\"](\w+)['\"]",
+    rf"|^check\.(?:{CHECK_KINDS})\((?:\s|#.*\n)*(?:name *= *)?['\"](\w+)['\"]",
     flags=re.M,
 )
 VARIANT = re.compile(r"((?:^|; *)variant *(?:: *int *)?= *)\d[\d_]*", flags=re.M)
-MAGIC = re.compile(r"^(?:%+|!)[a-zA-Z].*", flags=re.M)  # IPython's own lines, which a check does without.
+IPYTHON_LINE = re.compile(r"^(?:%+|!)[a-zA-Z].*", flags=re.M)  # A check does without magics and commands.
 
 
 class NotebookError(ValueError):
@@ -48,7 +48,7 @@ def read_notebook(path: Path) -> NotebookNode:
         raise NotebookError(f"larger than {MAX_BYTES // 10**6} MB: clear its outputs and save it again")
     try:
         content = json.loads(path.read_bytes())
-        notebook = nbformat.v4.to_notebook(content)
+        notebook: NotebookNode = nbformat.v4.to_notebook(content)
         sound = notebook.nbformat == 4 and all(
             isinstance(cell.source, str)
             and cell.cell_type
@@ -77,13 +77,23 @@ def exercise_of(cell: NotebookNode) -> str | None:
     return named and (named[1] or named[2] or named[3])
 
 
-@dataclass(frozen=True)
-class Exercise:
-    """One exercise of a master. `sealed` is its check with the first cell, encoded for `check.sealed`."""
+def label_of(notebook: NotebookNode) -> dict[str, Any]:
+    """What `make_sheet` stored in a sheet's metadata. Some editors drop it."""
+    label = notebook.metadata.get("cca_lesson")
+    return label if isinstance(label, dict) else {}
+
+
+class Exercise(NamedTuple):
+    """One exercise of a master. `code` is the first cell, followed by the check."""
 
     title: str
     points: float
-    sealed: str
+    code: str
+
+    @property
+    def sealed(self) -> str:
+        """The code as `check.sealed` takes it."""
+        return base64.b64encode(self.code.encode()).decode()
 
 
 @dataclass(frozen=True)
@@ -126,8 +136,7 @@ def _as_master(sheet: str, notebook: NotebookNode) -> Master:
                     f"cell {number} needs a variable or grade_id of its own: letters, digits, _ and -"
                 )
             _give_role(cell, name, grade=True, locked=True, points=points)
-            sealed = base64.b64encode(MAGIC.sub("", f"{setup}\n{cell.source}").encode()).decode()
-            exercises[name] = Exercise(title or name, points, sealed)
+            exercises[name] = Exercise(title or name, points, IPYTHON_LINE.sub("", f"{setup}\n{cell.source}"))
         else:
             without_solution(cell, number)
             marks = cell.metadata.get("nbgrader", {})
@@ -147,7 +156,9 @@ def _give_role(cell: NotebookNode, name: str, **role: float) -> None:
 
 
 def for_student(master: Master, student: str) -> Master:
-    """The master with a student's own `variant`, which follows from its name and their id."""
+    """The master with a student's own `variant`, which follows from its name and their id, if any."""
+    if not student:
+        return master
     notebook = copy.deepcopy(master.notebook)
     first, *others = (cell for cell in notebook.cells if cell.cell_type == "code")
     if any(VARIANT.search(cell.source) for cell in others):
@@ -172,26 +183,20 @@ def is_installed(master: Master) -> bool:
 @cache
 def released_masters() -> dict[str, Master]:
     """The course's masters as they were in format 1. Its sheets carry these very checks."""
-    stored = json.loads(lzma.decompress(RELEASED.read_bytes()))
+    stored = json.loads(lzma.decompress(FORMAT_1_MASTERS.read_bytes()))
     return {name: _as_master(name, nbformat.from_dict(notebook)) for name, notebook in stored.items()}
 
 
 def pack(master: Master) -> str:
     """What a sheet needs of its master, as text that a reader does not take in at a glance."""
-    checks = {
-        name: (x.title, x.points, base64.b64decode(x.sealed).decode()) for name, x in master.exercises.items()
-    }
-    return base64.b64encode(zlib.compress(json.dumps([checks, blank_answers(master)]).encode())).decode()
+    content = json.dumps([master.exercises, blank_answers(master)])
+    return base64.b64encode(zlib.compress(content.encode())).decode()
 
 
 def unpack(text: str) -> tuple[dict[str, Exercise], list[str]]:
     """The exercises and the blank answers that `pack` stored."""
     checks, blanks = json.loads(zlib.decompress(base64.b64decode(text)))
-    exercises = {
-        name: Exercise(title, points, base64.b64encode(code.encode()).decode())
-        for name, (title, points, code) in checks.items()
-    }
-    return exercises, blanks
+    return {name: Exercise(*fields) for name, fields in checks.items()}, blanks
 
 
 def blank_answers(master: Master) -> list[str]:
@@ -200,20 +205,17 @@ def blank_answers(master: Master) -> list[str]:
     return [without_solution(cell, 0) for cell in cells]
 
 
-def check_call(cell: NotebookNode) -> Any:
-    """The call that a check cell ends in, as a syntax tree."""
-    return ast.parse(MAGIC.sub("", cell.source)).body[-1].value  # type: ignore[attr-defined]
-
-
-def arguments_of(cell: NotebookNode) -> dict[str, ast.expr]:
-    """A check's named arguments, and the `name` of its variable."""
-    call = check_call(cell)
-    return dict(zip(["name"], call.args, strict=False)) | {word.arg: word.value for word in call.keywords}
+def check_call(cell: NotebookNode) -> tuple[str, dict[str, ast.expr]]:
+    """The kind of check that a cell ends in, and its named arguments with the `name` of its variable."""
+    last: Any = ast.parse(IPYTHON_LINE.sub("", cell.source)).body[-1]
+    arguments = dict(zip(["name"], last.value.args, strict=False))
+    arguments |= {word.arg: word.value for word in last.value.keywords}
+    return ast.unparse(last.value.func).rpartition(".")[2], arguments
 
 
 def _variable_and_points(cell: NotebookNode, number: int) -> tuple[str, float]:
     try:
-        arguments = arguments_of(cell)
+        _, arguments = check_call(cell)
         points = ast.literal_eval(arguments["points"])
         if 0 <= points < math.inf:
             return str(getattr(arguments.get("name"), "value", "")), points
@@ -233,10 +235,10 @@ def without_solution(cell: NotebookNode, number: int) -> str:
             f"cell {number} is to be marked by hand, which this grader can't do. Remove its points"
         )
     source = cell.source
-    for region, stub in [("SOLUTION", rf"\1{STUB}"), ("MARK SCHEME", "")]:
+    for region, stub in [("SOLUTION", rf"\1{ANSWER_PROMPT}"), ("MARK SCHEME", "")]:
         source = re.sub(rf"^([ \t]*).*BEGIN {region}(?s:.*?)END {region}.*$", stub, source, flags=re.M)
     if re.search(r"(BEGIN|END) (SOLUTION|MARK SCHEME)", source):
         raise NotebookError(f"cell {number} has a BEGIN or END line without its partner. Add the missing one")
-    if cell.cell_type == "code" and re.search(rf"HIDDEN TESTS|check\.({KINDS})\(", source):
+    if cell.cell_type == "code" and re.search(rf"HIDDEN TESTS|check\.({CHECK_KINDS})\(", source):
         raise NotebookError(f'cell {number} holds a check. End it in one, as in check.value("name", ...)')
-    return STUB if marks.get("solution") and source == cell.source else source.strip()
+    return ANSWER_PROMPT if marks.get("solution") and source == cell.source else source.strip()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cca_lesson.classroom.derivations import SetBoard
+from cca_lesson.classroom.derivations import ExerciseBoard, as_text
 from cca_lesson.classroom.feedback import quote
 from cca_lesson.classroom.lines import read_line
 from cca_lesson.proof import Step
@@ -18,7 +18,7 @@ class _Unjudged(Line):
         return f"{self.number}. {inline(list(self.pieces))}"
 
 
-class _ReadingBoard(SetBoard):
+class _ReadingBoard(ExerciseBoard):
     def __init__(self, symbols: Mapping[str, str]) -> None:
         super().__init__((), "")
         for key, declaration in symbols.items():
@@ -35,21 +35,19 @@ class _ReadingBoard(SetBoard):
 
 def declarations(given: Sequence[Step], start: str) -> dict[str, str]:
     """The name and shape of each symbol that an exercise adds to the course's."""
-    course = SetBoard((), "").scope.names
+    course = ExerciseBoard((), "").scope.names
     return {
         key: f"{x.name}: {'×'.join(map(str, x.shape)) if x.is_Matrix else 'number'}"
-        for key, x in SetBoard(given, start).scope.names.items()
+        for key, x in ExerciseBoard(given, start).scope.names.items()
         if course.get(key) != x and not x.is_integer
     }
 
 
 def typeset_derivation(answer: Any, symbols: Mapping[str, str]) -> str:
     """Each line in Markdown, or why it can't be read."""
-    if isinstance(answer, list | tuple) and all(isinstance(row, str) for row in answer):
-        answer = "\n".join(answer)
-    if not isinstance(answer, str):
+    if (text := as_text(answer)) is None:
         return "The derivation can't be read. Write it as text, one equation to a line."
-    return _ReadingBoard(symbols).write(answer)._repr_markdown_()
+    return _ReadingBoard(symbols).write(text)._repr_markdown_()
 
 
 def typeset_line(answer: Any, symbols: Mapping[str, str]) -> str:

@@ -1,7 +1,6 @@
 """Makes the students' sheet from a master: for practice, with its checks, or for an exam, without."""
 
 import ast
-import base64
 import copy
 import hashlib
 import io
@@ -18,14 +17,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from cca_lesson.classroom.feedback import quote
 from cca_lesson.classroom.masters import (
-    Exercise,
     Master,
     NotebookError,
-    arguments_of,
     check_call,
     exercise_of,
     for_student,
     is_installed,
+    label_of,
     pack,
     read_master,
     read_notebook,
@@ -34,29 +32,26 @@ from cca_lesson.classroom.masters import (
 
 FORMAT = 2
 # A cell that imports for itself can say "run the first cell", where a bare `check` would raise NameError.
-CALL = "from cca_lesson.classroom import check; check."
+CALL_PREFIX = "from cca_lesson.classroom import check; check."
 
 
-def make_sheet(master: Master, *, exam: bool = False, student: str | None = None) -> NotebookNode:
+def make_sheet(master: Master, *, exam: bool = False, student: str = "") -> NotebookNode:
     """The students' sheet: no solutions, no outputs, and a short call in place of each check."""
-    master = master if student is None else for_student(master, student)
+    master = for_student(master, student)
     sheet = copy.deepcopy(master.notebook)
-    cells = (
-        [] if student is None else [new_markdown_cell(f"This sheet is for {quote(student)}.", id="student")]
-    )
+    cells = [new_markdown_cell(f"This sheet is for {quote(student)}.", id="student")] if student else []
     for number, cell in enumerate(sheet.cells, start=1):
         cells.append(cell)
         if exam:  # An editor may keep anything in the metadata, and an id may be a digest of the solution.
             cell.metadata, cell.id = _only(cell.metadata, "nbgrader"), f"exam-{number}"
         if name := exercise_of(cell):
-            if "practice" in arguments_of(cell) and not exam:
-                invitation = (
-                    f'*To practise with fresh numbers, run* `check.practice("{name}")` *in a new cell.*'
-                )
-                cells.append(new_markdown_cell(invitation, id=f"practice-{number}"))
-            cell.source = (
-                _preview(cell, name, master.exercises[name]) if exam else f'{CALL}exercise("{name}")'
-            )
+            kind, arguments = check_call(cell)
+            cell.source = f'{CALL_PREFIX}exercise("{name}")'
+            if exam:
+                cell.source = _preview(name, kind, arguments, master.exercises[name].code)
+            elif "practice" in arguments:
+                offer = f'*To practise with fresh numbers, run* `check.practice("{name}")` *in a new cell.*'
+                cells.append(new_markdown_cell(offer, id=f"practice-{number}"))
             cell.metadata.update(editable=False, deletable=False)
         else:
             cell.source = without_solution(cell, number)
@@ -87,47 +82,47 @@ def _add_checks(cells: list[NotebookNode], master: Master) -> None:
     if is_installed(master):
         cells[first].source += f'\n\ncheck.begin("{master.name}")'
     else:
-        source = (
-            f'# Run this cell first. It holds the checks.\n{CALL}begin({master.name!r}, "{pack(master)}")'
-        )
+        begin = f'{CALL_PREFIX}begin({master.name!r}, "{pack(master)}")'
+        source = f"# Run this cell first. It holds the checks.\n{begin}"
         folded = {"jupyter": {"source_hidden": True}, "editable": False, "deletable": False}
         cells.insert(first, new_code_cell(source, metadata=folded, id="checks"))
-    cells.append(new_code_cell(f"# Your total, and what is left.\n{CALL}total()", id="total"))
+    cells.append(new_code_cell(f"# Your total, and what is left.\n{CALL_PREFIX}total()", id="total"))
 
 
-def _preview(cell: NotebookNode, name: str, exercise: Exercise) -> str:
+def _preview(name: str, kind: str, arguments: dict[str, ast.expr], code: str) -> str:
     """What an exam has in place of a check: the name of its variable, and the symbols that it may use."""
-    arguments, kind = arguments_of(cell), ast.unparse(check_call(cell).func).rpartition(".")[2]
     call = ast.unparse(arguments["name"])
     if kind in ("line", "derivation"):
         from cca_lesson.classroom.previews import declarations  # Building the derivation takes a second.
 
         private: dict[str, Any] = {"display": print}
-        statements = ast.parse(base64.b64decode(exercise.sealed)).body[:-1]
+        statements = ast.parse(code).body[:-1]
         with redirect_stdout(io.StringIO()):  # The premises may be worked out from the first cell's data.
             exec(compile(ast.Module(statements, []), "<check>", "exec"), private)
         given, start = (
             eval(ast.unparse(arguments.get(x, ast.Constant(""))), private) for x in ("given", "start")
         )
         call += f", {kind}={declarations(given, start)!r}"
-    return f"# Run this cell to preview exercise {name}. It gives no verdict.\n{CALL}preview({call})"
+    return f"# Run this cell to preview exercise {name}. It gives no verdict.\n{CALL_PREFIX}preview({call})"
 
 
 def _fingerprint(notebook: NotebookNode) -> str:
     return hashlib.sha256(json.dumps([cell.source for cell in notebook.cells]).encode()).hexdigest()[:16]
 
 
-def write_sheet(master: Path, out: Path, *, exam: bool = False, student: str | None = None) -> None:
+def _is_blank_sheet(path: Path) -> bool:
+    try:
+        notebook = read_notebook(path)
+    except NotebookError:
+        return False
+    return label_of(notebook).get("blank") == _fingerprint(notebook)
+
+
+def write_sheet(master: Path, out: Path, *, exam: bool = False, student: str = "") -> None:
     """Write a master's sheet. The only file it will replace is a sheet that nobody has written in."""
     sheet = make_sheet(read_master(master), exam=exam, student=student)
-    if out.exists():
-        try:
-            old = read_notebook(out)
-            is_blank = old.metadata.get("cca_lesson", {}).get("blank") == _fingerprint(old)
-        except NotebookError:
-            is_blank = False
-        if not is_blank:
-            raise NotebookError(f"{out} exists and is not a blank sheet. Move it, or choose another name")
+    if out.exists() and not _is_blank_sheet(out):
+        raise NotebookError(f"{out} exists and is not a blank sheet. Move it, or choose another name")
     _write(sheet, out)
 
 

@@ -39,7 +39,7 @@ class _Shell(InteractiveShell):
 
 
 def serve(pipe: Connection, folder: str) -> None:
-    """Answer each request, which is a cell's source or a sealed check, with its `Outcome`."""
+    """Answer each request, which is a cell's source or a check's code, with its `Outcome`."""
     if sys.platform != "win32":
         os.setsid()  # Whatever the learner starts can then be stopped with this process.
     Thread(target=_end_with_the_grader, daemon=True).start()
@@ -49,7 +49,7 @@ def serve(pipe: Connection, folder: str) -> None:
     os.environ["MPLBACKEND"] = "agg"
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}), ipython_dir=folder)
+    shell: Any = _Shell.instance(config=Config(HistoryManager={"enabled": False}), ipython_dir=folder)
     magic.register()  # These two were imported before there was a shell.
     check._watch.attach()
     marking_code = _marking_code()
@@ -65,7 +65,7 @@ def serve(pipe: Connection, folder: str) -> None:
                 shell.run_cell(source, cell_id=str(number)).raise_error()
                 outcome = Outcome()
         except BaseException as error:
-            outcome = Outcome(error=_describe(error))
+            outcome = Outcome(error=_explain_error(error))
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt may come just too late for its cell.
         for owner, name, original in marking_code:
             if vars(owner).get(name) is not original:
@@ -90,7 +90,7 @@ def _marking_code() -> list[tuple[Any, str, Any]]:
     ]
 
 
-def _describe(error: BaseException) -> str:
+def _explain_error(error: BaseException) -> str:
     if isinstance(error, EOFError) and "reading a line" in str(error):
         return "it waits for input()"
     kind = type(error).__name__.replace("_IncompleteInputError", "SyntaxError")  # Its name in Python 3.13

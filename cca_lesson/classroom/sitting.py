@@ -1,13 +1,12 @@
 """Runs the checks of a sheet for the learner who has it open."""
 
 import ast
-import base64
 import io
 import zlib
 from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,19 +15,19 @@ from cca_lesson.classroom.feedback import Feedback, quote
 from cca_lesson.classroom.masters import Exercise
 
 
-def run_check(sealed: str) -> Feedback:
-    """Run an encoded check among variables of its own, which the learner's can neither disturb nor see."""
-    *statements, last = ast.parse(base64.b64decode(sealed)).body
+def run_check(code: str) -> Feedback:
+    """Run a check among variables of its own, which the learner's can neither disturb nor see."""
+    *statements, last = ast.parse(code).body
     if not isinstance(last, ast.Expr):
         raise ValueError("A check cell must end in a call to a check, such as check.value(...).")
     private: dict[str, Any] = {}
     exec(compile(ast.Module(statements, []), "<check>", "exec"), private)
-    return eval(compile(ast.Expression(last.value), "<check>", "eval"), private)
+    return cast(Feedback, eval(compile(ast.Expression(last.value), "<check>", "eval"), private))
 
 
-def _quietly(exercise: Exercise) -> Feedback:
+def _check_quietly(exercise: Exercise) -> Feedback:
     with redirect_stdout(io.StringIO()):
-        return run_check(exercise.sealed)
+        return run_check(exercise.code)
 
 
 @dataclass
@@ -40,7 +39,7 @@ class Sitting:
 
     def total(self) -> Feedback:
         """Check every exercise afresh."""
-        marks = [(exercise, _quietly(exercise)) for exercise in self.exercises.values()]
+        marks = [(exercise, _check_quietly(exercise)) for exercise in self.exercises.values()]
         points, possible = sum(mark.points for _, mark in marks), sum(x.points for x, _ in marks)
         left = [
             f"- **{x.title}**: {mark.points:g} of {x.points:g}"
@@ -53,7 +52,7 @@ class Sitting:
 
     def practise(self, name: str, exercise: Exercise, answer: Any) -> str:
         """Set a new question or, given an answer, judge it against the latest."""
-        practice = _quietly(exercise).practice
+        practice = _check_quietly(exercise).practice
         if practice is None:
             return f"Exercise {quote(name)} has no fresh numbers. Those that do say so under their check."
         if answer is not None and not self.rounds[name]:

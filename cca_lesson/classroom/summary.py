@@ -1,63 +1,48 @@
 """What a class got right, and its commonest mistakes."""
 
 import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from cca_lesson.classroom.feedback import quote
-from cca_lesson.classroom.grading import Grade
+from cca_lesson.classroom.hand_ins import HandIn
 
 MISTAKES_SHOWN = 3
 VERDICT = re.compile(r"^[✗◐○] |\*\*Not yet\.\*\* |\S+ of \S+ points so far\. ")
 FAULTY_LINE = re.compile(r"&emsp; [✗?] (.*)")
 COUNTEREXAMPLE = re.compile(r"(The premises allow|A numerical example that|On (an|a numerical) example,).*")
-# What differs between two students who made the same mistake: numbers, and quotes of their own text.
-PARTICULARS = re.compile(r"`[^`]*`|[-−]?\d+(\.\d+)?(e[-+]?\d+)?")
+# What differs between two students who made the same mistake.
+QUOTES_AND_NUMBERS = re.compile(r"`[^`]*`|[-−]?\d+(\.\d+)?(e[-+]?\d+)?")
 
 
-@dataclass
-class _Tally:
-    hand_ins: int = 0
-    right: int = 0
-    mistakes: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, str] = field(default_factory=dict)
+def summary(hand_ins: Sequence[HandIn]) -> str:
+    """Each exercise's results in the files that count, and then every note, in Markdown."""
+    sheets: dict[str, dict[tuple[str, str], list[str]]] = defaultdict(lambda: defaultdict(list))
+    for hand_in in (x for x in hand_ins if x.counts and not x.is_disputed):
+        for name, mark in hand_in.grade.marks.items():
+            sheets[hand_in.sheet][name, mark.title].append(mark.message)
+    parts = ["# How the class did", "Each mistake is shown by one student's feedback. Numbers may differ."]
+    for sheet, exercises in sorted(sheets.items()):
+        parts.append(f"## Sheet {quote(sheet)}")
+        for (_, title), messages in exercises.items():
+            parts += [f"### {title}", *_results(messages)]
+    notes = "\n".join(f"- {quote(x.name)}: {quote(x.note)}" for x in hand_ins if x.note)
+    return "\n\n".join([*parts, "## Notes on the files", notes or "None."])
 
 
-class Summary:
-    """Counts for each exercise of each sheet. It keeps one message of each kind."""
-
-    def __init__(self) -> None:
-        self._sheets: dict[str, dict[tuple[str, str], _Tally]] = defaultdict(lambda: defaultdict(_Tally))
-
-    def add(self, grade: Grade) -> None:
-        if grade.master is None:
-            return
-        for name, exercise in grade.master.exercises.items():
-            tally, message = self._sheets[grade.master.name][name, exercise.title], grade.marks[name].message
-            tally.hand_ins += 1
-            if message.startswith("✓"):
-                tally.right += 1
-            else:
-                gist = _gist(message)
-                kind = "".join(PARTICULARS.sub("", gist).split())
-                tally.mistakes[kind] += 1
-                tally.examples[kind] = min(gist, tally.examples.get(kind, gist))
-
-    def as_markdown(self) -> str:
-        parts = [
-            "# How the class did",
-            "Each mistake is shown by one student's feedback. Numbers may differ.",
-        ]
-        for sheet, tallies in sorted(self._sheets.items()):
-            parts.append(f"## Sheet {quote(sheet)}")
-            for (_, title), x in tallies.items():
-                parts += [f"### {title}", f"**{x.right / x.hand_ins:.0%} right**: {x.right} of {x.hand_ins}."]
-                commonest = sorted(x.mistakes, key=lambda kind: (-x.mistakes[kind], kind))[:MISTAKES_SHOWN]
-                parts += [f"- **{x.mistakes[kind]} ×** {x.examples[kind]}" for kind in commonest]
-        return "\n\n".join(parts)
+def _results(messages: list[str]) -> Iterator[str]:
+    """The share of right answers to one exercise, and an example of each of its commonest mistakes."""
+    mistakes = [_mistake_in(message) for message in messages if not message.startswith("✓")]
+    right = len(messages) - len(mistakes)
+    yield f"**{right / len(messages):.0%} right**: {right} of {len(messages)}."
+    kinds = defaultdict(list)
+    for mistake in mistakes:
+        kinds["".join(QUOTES_AND_NUMBERS.sub("", mistake).split())].append(mistake)
+    for kind in sorted(kinds, key=lambda kind: (-len(kinds[kind]), kind))[:MISTAKES_SHOWN]:
+        yield f"- **{len(kinds[kind])} ×** {min(kinds[kind])}"
 
 
-def _gist(message: str) -> str:
+def _mistake_in(message: str) -> str:
     """A message's first line or, for a derivation, the first fault, less any counterexample."""
     if message.startswith("○"):
         return "Not answered."
