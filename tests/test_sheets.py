@@ -16,7 +16,8 @@ import pytest
 from cca_lesson.classroom import check
 from cca_lesson.classroom.gradebook import read_masters
 from cca_lesson.classroom.masters import exercise_of, read_notebook, released_masters
-from cca_lesson.classroom.sheets import CALL_PREFIX, make_sheet
+from cca_lesson.classroom.sheets import CALL_PREFIX
+from rebuild import remake_sheet
 
 TESTS = Path(__file__).parent
 NOTEBOOKS = TESTS.parent / "notebooks"
@@ -67,8 +68,9 @@ def test_an_exercise_accepts_right_answers_and_names_the_mistake_in_wrong_ones(s
 
 
 @every_sheet
-def test_a_sheet_is_what_its_master_makes(sheet):
-    fresh = make_sheet(MASTERS[sheet])
+def test_a_sheet_is_what_its_master_makes(sheet, tmp_path):
+    remake_sheet(NOTEBOOKS / "solutions" / f"{sheet}.ipynb", tmp_path / "sheet.ipynb")
+    fresh = read_notebook(tmp_path / "sheet.ipynb")
     assert [(c.source, c.metadata) for c in stored(sheet).cells] == [
         (c.source, c.metadata) for c in fresh.cells
     ]
