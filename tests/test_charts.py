@@ -39,7 +39,8 @@ FIGURES = {
 }
 
 
-@pytest.mark.filterwarnings("error", "ignore:Matplotlib knows no font")
+# Matplotlib only warns when it lacks a glyph or cannot lay a figure out.
+@pytest.mark.filterwarnings("error::UserWarning", "ignore:Matplotlib knows no font")
 @pytest.mark.parametrize("D", [1, 40])
 @pytest.mark.parametrize("kind", FIGURES)
 def test_any_names_and_any_number_of_them_stay_inside_the_figure(kind, D):

@@ -1,6 +1,5 @@
 """The numbers behind the figures, and the way figures reach a notebook."""
 
-import gc
 import re
 import sys
 from io import BytesIO
@@ -13,6 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 from IPython.utils.capture import capture_output
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.legend import Legend
 from matplotlib.text import Text
 from numpy.testing import assert_allclose
 from PIL import Image
@@ -57,9 +57,8 @@ def points(axes, label):
 
 
 def arrow(axes, label):
-    """Read an arrow's vector off its outline: from the middle of its tail to its tip."""
-    outline = drawn(axes, label)[0].get_xy()
-    return outline[0] - outline[3:5].mean(axis=0)
+    (quiver,) = drawn(axes, label)
+    return np.concatenate([quiver.U, quiver.V])
 
 
 def cosine(a, b):
@@ -91,6 +90,7 @@ STILLS = {
     "digits": digit_views,
     "families": plots.families,
     "scatters": lambda: plots.scatters({"one": X1, "two": X2, "three": Y1}, title=LONG),
+    "two scatters": lambda: plots.scatters({"one": X1, "two": X2 / 30}, title=LONG),
     "landscape": lambda: plots.landscape(X1, X2, title=LONG, stationary=True),
     "blocks": lambda: plots.blocks(WORKED.X1, WORKED.X2, Y1, Y2, WORKED.names1, WORKED.names2, title=LONG),
     "stages": lambda: plots.stages({"centred": (WORKED.X1, WORKED.X2[:2]), "rotated": (Y1, Y2)}, title=LONG),
@@ -126,7 +126,8 @@ def assert_text_fits(figure):
     texts: list[Text] = list(figure.texts)
     for axes in figure.axes:
         texts += [*axes.texts, axes.title, axes.xaxis.label, axes.yaxis.label]
-        texts += axes.get_legend().texts if axes.get_legend() else []
+    for legend in figure.findobj(Legend):
+        texts += legend.texts
     for text in filter(Text.get_text, texts):
         corners = text.get_window_extent().get_points()
         assert all(figure.bbox.contains(*corner) for corner in corners), text
@@ -177,9 +178,9 @@ def test_each_digit_is_drawn_beside_its_own_vectors():
     figure = digit_views()
     images = data.digits().images[::700]
     bars = [[bar.get_height() for bar in axes.patches] for axes in figure.axes if axes.patches]
-    assert_allclose(bars[:3], data.lbp(images).T)
-    assert_allclose(bars[3:], data.hog(images).T)
-    assert f"HOG vector: D = {len(data.hog(images))}" in words(figure)
+    assert_allclose(bars[::2], data.lbp(images).T)
+    assert_allclose(bars[1::2], data.hog(images).T)
+    assert figure.axes[4].get_title().endswith(f"HOG vector: D = {len(data.hog(images))}")
 
 
 def test_a_line_has_correlation_minus_one_and_a_parabola_none():
@@ -243,7 +244,7 @@ def test_length_changes_the_numerator_but_not_the_correlation(length):
     figure = plots.ellipses(X1, X2, 30, 120, length)
     assert decimals(figure.get_suptitle()) == pytest.approx([0.9 * length**2, 0.9], abs=0.0051)
     for axes, X, angle in zip(figure.axes, (X1, X2), (30, 120), strict=True):
-        on_ellipse = np.vstack([drawn(axes, "ellipse")[0].get_xy(), points(axes, "feasible")])
+        on_ellipse = np.vstack([points(axes, "ellipse"), points(axes, "feasible")])
         assert_allclose(np.einsum("ki,ij,kj->k", on_ellipse, X @ X.T, on_ellipse), 1)
         assert_allclose(arrow(axes, "w"), length * on_ellipse[-1])
         assert cosine(arrow(axes, "w"), unit(angle)) == pytest.approx(1)
@@ -404,7 +405,7 @@ def test_a_sample_keeps_its_shade_through_the_stages():
     figure = STILLS["stages"]()
     for axes in figure.axes[:4]:
         assert pearsonr(axes.collections[0].get_array().data, Y1[0]).statistic == pytest.approx(1)
-    assert decimals(" ".join(words(figure)))[-4:] == [0.75, 0, 0, 0.25]
+    assert decimals(" ".join(words(figure.axes[5]))) == [0.75, 0, 0, 0.25]
 
 
 def test_the_second_principal_vector_swings_in_a_circle_while_the_first_stays():
@@ -429,7 +430,7 @@ def test_the_filled_area_is_the_weighted_sum_of_the_correlations():
     filled, whole = figure.axes[0].containers
     area = sum(bar.get_width() * bar.get_height() for bar in filled) / whole[0].get_width()
     assert area == pytest.approx(0.9 + 0.25 + 0.1)
-    assert decimals(words(figure)[-1]) == [2, 1.25]
+    assert decimals(figure.axes[0].get_title()) == [2, 1.25]
 
 
 @pytest.mark.parametrize(
@@ -516,9 +517,3 @@ def test_moving_a_slider_replaces_the_picture(outputs, monkeypatch):
     assert outputs[-1]["transient"]["display_id"] == start["transient"]["display_id"]
     assert outputs[-1]["data"]["image/png"] == png(plots.ellipses(X1, X2, 30, 120, 1.5))
     assert outputs[-1]["data"]["image/png"] != start["data"]["image/png"]
-
-
-def test_a_failed_redraw_leaves_the_garbage_collector_running():
-    with pytest.raises(ValueError, match="between"):
-        plots.explore(plots.principal_angles, angle=(0, 180, 1, 120))
-    assert gc.isenabled()

@@ -9,12 +9,12 @@ from .charts import bars, curves, histograms, intervals
 from .correlations import blocks, correlation_table, pairs, scatters, tables
 from .digits import embedding, matches
 from .display import explore, show
-from .eigenproblem import round_trips, whitening
+from .eigenproblem import eigen_directions, round_trips, whitening
 from .geometry import cca_beside_pca, principal_angles, stages
 from .loadings import helio
 from .many_pairs import cut, diagonalising, gap, rotation, shares
 from .objective import ellipses, landscape, projections
-from .stationary import circle_toy, eigen_directions, gradients
+from .stationary import circle_toy, gradients
 from .views import digit_views, families
 
 __all__ = [

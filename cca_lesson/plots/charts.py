@@ -1,25 +1,22 @@
 """General charts of labelled numbers. Series differ by line and marker as well as by shade."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
 
-from .lettering import literal, room, shortened, wrap
+from .lettering import literal, longest_in_pixels, shortened, wrap
 from .measures import Array, vector
-from .style import BOTH, FAINT, GREY, INK, VIEW, axis_labels, number, page, panel, tint, widened, write
+from .style import BOTH, FAINT, GREY, INK, VIEW, grid, label, number, tint
 
 # Lengths with no common factor, so that 140 series pass before a look comes round again.
 SHADES = (INK, "#7A68A6", "#8C8C8C", "#2F6B45")
 DASHES = ("-", "--", "-.", ":", (0, (7, 2, 1, 2, 1, 2)))
 MARKERS = "o^DvPX*"
-ROW = 25
 KEY_LETTERS = 30
 
 
@@ -49,29 +46,23 @@ def curves(
     ylim
         The ends of the vertical axis. Fix them to keep a picture still on a slider.
     """
-    x = vector(x, "x")
-    figure, axes = _chart(title, xlabel, ylabel, series, [*(bands or {}), *(marks or {})])
+    x, bands, marks = vector(x, "x"), bands or {}, marks or {}
+    figure, axes = _chart(title, xlabel, ylabel, series, [*bands, *marks])
     key: dict[str, Artist] = {}
-    for k, (label, values) in enumerate(series.items()):
-        y = vector(values, label, len(x), gaps=True)
+    for k, (name, values) in enumerate(series.items()):
+        y = vector(values, name, len(x), gaps=True)
         marker = MARKERS[k % len(MARKERS)] if np.ndim(values) and (len(x) <= 40 or len(series) > 4) else ""
         every = 1 if len(x) <= 40 else len(x) // 12
-        (key[label],) = axes.plot(x, y, marker=marker, ms=5, markevery=every, label=label, **_look(k, label))
-    for label, ends in (bands or {}).items():
-        low, high = (vector(end, label, len(x), gaps=True) for end in ends)
-        shade = _look(list(series).index(label), label)["color"] if label in series else GREY
-        key.setdefault(label, axes.fill_between(x, low, high, color=shade, alpha=0.17, lw=0))
-    if logx:
-        axes.set_xscale("log")
-        _powers_of_ten(axes.xaxis)
-    elif (x == x.round()).all():
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    if logy:
-        axes.set_yscale("log")
-        _powers_of_ten(axes.yaxis)
+        (key[name],) = axes.plot(x, y, marker=marker, ms=5, markevery=every, label=name, **_look(k, name))
+    for name, ends in bands.items():
+        low, high = (vector(end, name, len(x), gaps=True) for end in ends)
+        shade = _look(list(series).index(name), name)["color"] if name in series else GREY
+        key.setdefault(name, axes.fill_between(x, low, high, color=shade, alpha=0.17, lw=0))
+    axes.set(xscale="log" if logx else "linear", yscale="log" if logy else "linear")
+    if not logx and (x == x.round()).all():
+        axes.locator_params("x", integer=True, min_n_ticks=1)
     axes.set_ylim(ylim)
-    _key(axes, key, marks or {})
-    return literal(figure)
+    return _with_marks_and_key(figure, axes, key, marks)
 
 
 def histograms(
@@ -79,17 +70,16 @@ def histograms(
 ) -> Figure:
     """Draw a histogram of each ``label: values`` on shared bins, and a vertical line at each ``label: x``."""
     figure, axes = _chart(title, xlabel, "share of the values", samples, list(marks or {}))
-    arrays = {label: vector(values, label) for label, values in samples.items()}
+    arrays = {name: vector(values, name) for name, values in samples.items()}
     edges = np.histogram_bin_edges(np.concatenate(list(arrays.values())), 30 if len(arrays) == 1 else 50)
     key: dict[str, Artist] = {}
-    for k, (label, values) in enumerate(arrays.items()):
-        shares, look = np.histogram(values, edges)[0] / len(values), _look(k, label)
+    for k, (name, values) in enumerate(arrays.items()):
+        shares, look = np.histogram(values, edges)[0] / len(values), _look(k, name)
         axes.stairs(shares, edges, fill=True, color=look["color"], alpha=0.16, lw=0)
-        key[label] = axes.stairs(shares, edges, label=label, **look)
+        key[name] = axes.stairs(shares, edges, label=name, **look)
     axes.use_sticky_edges = False
     axes.set_ylim(bottom=0)
-    _key(axes, key, marks or {})
-    return literal(figure)
+    return _with_marks_and_key(figure, axes, key, marks or {})
 
 
 def bars(
@@ -105,23 +95,23 @@ def bars(
     """
     if not values or not all(len(block) for block in values.values()):
         raise ValueError("There is nothing to draw. Give {group: {label: number}}, with no empty group.")
-    rows = [(group, label) for group, block in values.items() for label in dict(block)]
-    lengths = vector([values[group][label] for group, label in rows], "values")
-    whiskers = vector([(errors or {}).get(group, {}).get(label, 0) for group, label in rows], "errors")
-    places = np.array([k + 1.4 * list(values).index(group) for k, (group, _) in enumerate(rows)])
-    figure, axes = _rows(title, xlabel, [label for _, label in rows], places, top=-1.6)
+    rows = [(group, name) for group, block in values.items() for name in dict(block)]
+    lengths = vector([values[group][name] for group, name in rows], "values")
+    whiskers = vector([(errors or {}).get(group, {}).get(name, 0) for group, name in rows], "errors")
+    groups, names = zip(*rows, strict=True)
+    places = np.array([k + 1.4 * list(values).index(group) for k, group in enumerate(groups)])
+    figure, axes = _named_rows(title, xlabel, names, places, top=-1.6)
     axes.barh(places, lengths, height=0.68, color=tint(BOTH, 0.75))
     axes.hlines(places, lengths - whiskers, lengths + whiskers, color=INK, lw=1.6)
     largest = np.abs(lengths).max()
     digits = 0 if largest >= 1000 or (lengths == lengths.round()).all() else 1 if largest >= 10 else 2
-    for place, length, whisker in zip(places, lengths, whiskers, strict=True):
+    for place, length, end in zip(places, lengths, (lengths + whiskers).clip(0), strict=True):
         text = number(length, digits) if largest >= 0.1 else f"{length:z.2g}".replace("-", "−")
-        end = (max(length + whisker, 0), place)
-        axes.annotate(text, end, (4, 0), textcoords="offset points", va="center_baseline", size=9.5)
-    groups = [group for group, _ in rows]
-    for group, head in zip(values, shortened(values, 0.9 * axes.bbox.width), strict=True):
+        axes.annotate(text, (end, place), (4, 0), textcoords="offset points", va="center_baseline", size=9.5)
+    headings = shortened(values, 0.9 * (figure.bbox.width - min(longest_in_pixels(names), 480) - 74))
+    for group, heading in zip(values, headings, strict=True):
         y = places[groups.index(group)] - 0.95
-        axes.text(0.008, y, head, transform=axes.get_yaxis_transform(), va="center", weight="bold", color=INK)
+        axes.text(0.008, y, heading, transform=axes.get_yaxis_transform(), va="center", weight="bold")
     return literal(figure)
 
 
@@ -134,80 +124,55 @@ def intervals(
     if (low > high).any():
         raise ValueError("A low end is above its high end. Give estimate, low, high in that order.")
     places = np.arange(len(names), dtype=float)
-    figure, axes = _rows(title, xlabel, names, places, top=-0.7)
+    figure, axes = _named_rows(title, xlabel, names, places, top=-0.7)
     axes.hlines(places, low, high, color=BOTH, lw=2)
     reaches = (low <= 0) & (high >= 0)
-    for chosen, fill, label in (reaches, "white", "reaches 0"), (~reaches, BOTH, "clear of 0"):
-        axes.plot(estimate[chosen], places[chosen], "o", ms=7, color=BOTH, mfc=fill, mew=1.5, label=label)
+    for chosen, fill, kind in (reaches, "white", "reaches 0"), (~reaches, BOTH, "clear of 0"):
+        axes.plot(estimate[chosen], places[chosen], "o", ms=7, color=BOTH, mfc=fill, mew=1.5, label=kind)
     return literal(figure)
 
 
-def _look(k: int, label: str) -> dict[str, Any]:
-    colour = {"view 1:": VIEW[1], "view 2:": VIEW[2]}.get(str(label)[:7], SHADES[k % len(SHADES)])
+def _look(k: int, name: str) -> dict[str, Any]:
+    colour = {"view 1:": VIEW[1], "view 2:": VIEW[2]}.get(str(name)[:7], SHADES[k % len(SHADES)])
     return {"color": colour, "ls": DASHES[k % len(DASHES)], "lw": 1.7}
 
 
-def _chart(
-    title: str, xlabel: str, ylabel: str, series: Mapping[str, object], others: Sequence[str]
-) -> tuple[Figure, Axes]:
-    """Start a figure with one panel, and room below it for a key to the series and the other labels."""
+def _chart(title: str, x: str, y: str, series: Collection[str], others: Sequence[str]) -> tuple[Figure, Axes]:
+    """Start a figure with one panel, tall enough for a key of two columns to the series and the others."""
     if not series:
         raise ValueError("There is nothing to draw. Give at least one label with its values.")
-    # The key has two columns. No entry is taller than the tallest, whichever column it falls in.
-    lines = sorted((len(wrap(label, KEY_LETTERS)) for label in {*series, *others}), reverse=True)
-    key = 8 + sum(7 + 16 * count for count in lines[: (len(lines) + 1) // 2])
-    figure = page(title, 290 + 62 + key)
-    axes = panel(figure, 82, 50 + key, 534, 290)
+    key_height = sum(4 + 8 * len(wrap(name, KEY_LETTERS)) for name in {*series, *others})
+    figure, (axes,) = grid(title, 365 + key_height)
     axes.grid(axis="y", color=FAINT, lw=0.6)
     axes.set_axisbelow(True)
-    axis_labels(axes, shortened([xlabel], 560)[0], "\n".join(wrap(ylabel, 40)), gap=54)
+    axes.locator_params(steps=[1, 2, 5, 10])
+    label(axes, shortened([x], 560)[0], "\n".join(wrap(y, 40)))
     return figure, axes
 
 
-def _key(axes: Axes, key: Mapping[str, Artist], marks: Mapping[str, float]) -> None:
-    """Draw the marks, and list them after the series."""
-    entries = list(key.items())
-    for k, (label, x) in enumerate(marks.items()):
+def _with_marks_and_key(
+    figure: Figure, axes: Axes, key: Mapping[str, Artist], marks: Mapping[str, float]
+) -> Figure:
+    handles = list(key.values())
+    for k, (name, x) in enumerate(marks.items()):
         # A flag at the top of the line, and in the key, tells it from a series and from other marks.
         flag: dict[str, Any] = {"marker": "vsDoPX*"[k % 7], "markevery": [1], "mfc": "white", "ms": 7}
-        entries.append((label, axes.axvline(x, color=BOTH, lw=1.1, clip_on=False, label=label, **flag)))
-    labels = ["\n".join(wrap(label, KEY_LETTERS)) for label, _ in entries]
-    handles = [handle for _, handle in entries]
-    below = (0.44, -44 / axes.bbox.height)
-    axes.legend(
-        handles,
-        labels,
-        loc="upper center",
-        bbox_to_anchor=below,
-        ncols=2,
-        frameon=False,
-        handlelength=2.8,
-        columnspacing=1.2,
-    )
+        handles.append(axes.axvline(x, color=BOTH, lw=1.1, clip_on=False, label=name, **flag))
+    names = ["\n".join(wrap(name, KEY_LETTERS)) for name in [*key, *marks]]
+    figure.legend(handles, names, loc="outside lower center", ncols=2, frameon=False, handlelength=2.8)
+    return literal(figure)
 
 
-def _powers_of_ten(axis: Axis) -> None:
-    """Label a logarithmic axis in plain text, as no formula is read in these figures."""
-    axis.set_major_formatter(lambda value, _: f"{value:g}".replace("e-0", "e-").replace("e+0", "e"))
-    low, high = axis.get_data_interval()
-    if 0 < high < 10 * low:
-        axis.set_major_locator(MaxNLocator(5))
-    axis.set_minor_formatter(NullFormatter())
-
-
-def _rows(title: str, xlabel: str, names: Sequence[str], places: Array, top: float) -> tuple[Figure, Axes]:
+def _named_rows(title: str, x: str, names: Sequence[str], places: Array, top: float) -> tuple[Figure, Axes]:
     """Start a figure with a named row at each place, counted downwards, and a line at 0."""
-    labels = shortened(names, 480)
-    left = max(24 + room(labels), 90)
-    width = widened(left + 340)
-    height = int(ROW * (places[-1] + 0.7 - top))
-    figure = page(title, height + 62, width)
-    axes = panel(figure, left, 54, width - left - 50, height)
-    axes.set_yticks(places, labels)
-    axes.set_ylim(places[-1] + 0.7, top)
+    names, bottom = shortened(names, 480), places[-1] + 0.7
+    figure, (axes,) = grid(title, 25 * (bottom - top) + 62, width=longest_in_pixels(names) + 364)
+    axes.set_yticks(places, names)
+    axes.set_ylim(bottom, top)
     axes.tick_params("y", length=0, pad=6, labelsize=10, labelcolor=INK)
     axes.spines["left"].set_visible(False)
     axes.axvline(0, color=GREY, lw=0.9)
-    (label,) = shortened([xlabel], width - 40)
-    write(figure, min(left + axes.bbox.width / 2, width - 20 - room([label]) / 2), 20, label)
+    (x,) = shortened([x], figure.bbox.width - 40)
+    fits_under_panel = longest_in_pixels([x]) + longest_in_pixels(names) < figure.bbox.width
+    (axes.set_xlabel if fits_under_panel else figure.supxlabel)(x, size=10, color=INK)
     return figure, axes

@@ -5,9 +5,10 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
+from . import draw
 from .lettering import literal
 from .measures import TURN, Array, centred, direction, standardised, vector
-from .style import FAINT, INK, MARKER, VIEW, WIDTH, axis_labels, heading, page, panel, tint, write
+from .style import FAINT, MARKER, VIEW, WIDTH, grid, label, page, panel, tint
 
 
 def matches(images: ArrayLike, queries: ArrayLike, found: ArrayLike, *, title: str) -> Figure:
@@ -25,20 +26,16 @@ def matches(images: ArrayLike, queries: ArrayLike, found: ArrayLike, *, title: s
         raise ValueError(f"Expected a row of matches for each of {len(queries)} queries, not {len(found)}.")
     k, m = found.shape
     pitch = min(80, (WIDTH - 64) // (m + 1))
-    side = pitch - 8
     figure = page(title, k * pitch + 44)
-    write(figure, 12, k * pitch + 28, "view 1 asks", color=VIEW[1], weight="bold", ha="left")
+    for (row, column), j in np.ndenumerate(np.column_stack([queries, found])):
+        left = max(56 + pitch, 116) + (column - 1) * pitch if column else 14
+        axes = panel(figure, left, 14 + (k - 1 - row) * pitch, pitch - 8)
+        draw.picture(axes, images[j], FAINT, cmap="Greys", vmin=0, vmax=1.25 * images.max())
+        if column and j == queries[row]:
+            axes.spines[:].set(color=VIEW[2], linewidth=3.5, position=("outward", 1.5))
     answer = "view 2 answers, closest first; the true partner is framed"
-    write(figure, max(56 + pitch, 116), k * pitch + 28, answer, color=VIEW[2], weight="bold", ha="left")
-    for row, query in enumerate(queries):
-        for column, j in enumerate([query, *found[row]]):
-            left = 16 + column * pitch + 40 * (column > 0)
-            axes = panel(figure, left, 14 + (k - 1 - row) * pitch, side, side)
-            axes.imshow(images[j], cmap="Greys", vmin=0, vmax=1.25 * images.max(), interpolation="nearest")
-            axes.set(xticks=[], yticks=[])
-            axes.spines[:].set(visible=True, color=FAINT)
-            if column and j == query:
-                axes.spines[:].set(color=VIEW[2], linewidth=3.5, position=("outward", 1.5))
+    for view, axes, heading in zip((1, 2), figure.axes, ("view 1 asks", answer), strict=False):
+        axes.set_title(heading, loc="left", pad=10, color=VIEW[view], size=10, weight="bold")
     return literal(figure)
 
 
@@ -50,45 +47,29 @@ def embedding(Y1: ArrayLike, Y2: ArrayLike, labels: ArrayLike, *, title: str) ->
     views = np.array([standardised(Y) for Y in centred(Y1, Y2, rows=2)])
     numerals = vector(labels, "labels", views.shape[2])
     low, high = views.min(axis=(0, 2)), views.max(axis=(0, 2))
-    side, reach = 264, 0.54 * max(high - low)
-    figure = page(title, side + 112)
-    for view, Z in enumerate(views, 1):
-        axes = panel(figure, 50 + (view - 1) * (side + 52), 80, side, side)
-        xlim, ylim = np.add.outer((low + high) / 2, [-reach, reach])
-        axes.set(xlim=xlim, ylim=ylim)
+    reach = 0.54 * max(high - low)
+    xlim, ylim = np.add.outer((low + high) / 2, [-reach, reach])
+    figure, panels = grid(title, 376, 2, 2)
+    for view, axes, Z in zip((1, 2), panels, views, strict=True):
+        axes.set(xlim=xlim, ylim=ylim, box_aspect=1)
         axes.locator_params(nbins=4, integer=True)
         axes.plot(*Z, MARKER[view], ms=2, mew=0, color=tint(VIEW[view], 0.35), label="samples")
         groups = {f"{numeral:g}": Z[:, numerals == numeral] for numeral in np.unique(numerals)}
         means = np.array([group.mean(axis=1) for group in groups.values()])
-        places = _apart(means, 17 * 2 * reach / side)
+        places = _nudged_apart(means, 0.13 * reach)
         for (name, group), mean, (x, y) in zip(groups.items(), means, places, strict=True):
             variances, Q = np.linalg.eigh(np.cov(group, bias=True))
             ring = mean[:, None] + Q * np.sqrt(variances.clip(0)) @ direction(TURN)
             axes.plot(*ring, color=tint(VIEW[view], 0.6), lw=0.8, label=name)
             halo = [withStroke(linewidth=3, foreground="white")]
-            axes.text(
-                x,
-                y,
-                name,
-                ha="center",
-                va="center_baseline",
-                size=12,
-                weight="bold",
-                color=INK,
-                path_effects=halo,
-            )
-        heading(axes, f"view {view}", VIEW[view])
-        axis_labels(axes, "first variate", "second variate", gap=26)
-    write(
-        figure,
-        WIDTH / 2,
-        18,
-        "dot: a sample     numeral: its class's mean     ellipse: one standard deviation",
-    )
+            draw.write(axes, x, y, name, va="center_baseline", size=12, weight="bold", path_effects=halo)
+        label(axes, "first variate", "second variate", f"view {view}")
+    key = "dot: a sample     numeral: its class's mean     ellipse: one standard deviation"
+    figure.supxlabel(key, size=10)
     return literal(figure)
 
 
-def _apart(points: Array, distance: float) -> Array:
+def _nudged_apart(points: Array, distance: float) -> Array:
     """Nudge the k×2 points until no two are much closer than `distance`, so that each label can be read."""
     # The tiny offsets part points that coincide.
     places = points + 1e-9 * np.arange(len(points))[:, None]

@@ -1,54 +1,34 @@
 """Put a figure in a notebook, still or on sliders."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from io import BytesIO
 from typing import Any, ClassVar
 
 import ipywidgets
-import numpy as np
 from IPython.core.pylabtools import print_figure
 from IPython.display import DisplayHandle, display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from numpy.typing import NDArray
 from PIL import Image
 
 HINT = "Run this cell to get sliders for the picture below."
 # A widget lives only as long as its kernel, yet JupyterLab saves it, and later shows "model not found".
 # This empty output follows the sliders. It stays hidden unless they are dead, and then takes their place.
-_DEAD = ".jp-OutputArea-child:not(:has(.widget-slider, .jp-RenderedText))"
-_STAND_IN = f"""<style>
-.jp-OutputArea-child:has(.cca-hint), {_DEAD}:has(+ * .cca-hint) {{ display: none }}
-{_DEAD} + .jp-OutputArea-child:has(.cca-hint) {{ display: flex }}
-{_DEAD} + * .cca-hint::before {{ content: "{HINT}" }}
+_DEAD_WIDGET = ".jp-OutputArea-child:not(:has(.widget-slider, .jp-RenderedText))"
+_HINT_IF_DEAD = f"""<style>
+.jp-OutputArea-child:has(.cca-hint), {_DEAD_WIDGET}:has(+ * .cca-hint) {{ display: none }}
+{_DEAD_WIDGET} + .jp-OutputArea-child:has(.cca-hint) {{ display: flex }}
+{_DEAD_WIDGET} + * .cca-hint::before {{ content: "{HINT}" }}
 </style><div class="cca-hint"></div>"""
 
 
 def png(figure: Figure) -> bytes:
-    """Render a figure as a small PNG with a palette. The same figure always gives the same bytes."""
-    canvas = FigureCanvasAgg(figure)
-    canvas.draw()
-    file = BytesIO()
-    _with_palette(np.asarray(canvas.buffer_rgba())).save(file, "PNG")
+    """Render a figure as a small PNG with a palette. Figures made alike give the same bytes."""
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call, unused-ignore]
+    image, file = Image.frombytes("RGBA", size, pixels).convert("RGB"), BytesIO()
+    # The faster octree would give a correlation of 0.2 and one of −0.2 the same pale grey.
+    image.quantize(method=Image.Quantize.MEDIANCUT).save(file, "PNG")
     return file.getvalue()
-
-
-def _with_palette(rgba: NDArray[np.uint8]) -> Image.Image:
-    """Reduce RGBA pixels to 256 colours, keeping the 64 commonest exactly.
-
-    The fast quantiser alone would give a correlation of 0.2 and one of −0.2 the same pale grey.
-    """
-    rough = Image.fromarray(rgba).convert("RGB").quantize(192, Image.Quantize.FASTOCTREE)
-    rough_palette = bytes(rough.getpalette() or []).ljust(3 * 192, b"\0")[: 3 * 192]
-    pixels = rgba.view(np.uint32)[..., 0]
-    colours, counts = np.unique(pixels[::3, ::3], return_counts=True)
-    common = np.sort(colours[np.argsort(counts, kind="stable")[-64:]])
-    slots = np.searchsorted(common[:-1], pixels).astype(np.uint8)
-    image = Image.fromarray(np.where(common[slots] == pixels, 192 + slots, np.asarray(rough)))
-    image.putpalette(rough_palette + common.view(np.uint8).reshape(-1, 4)[:, :3].tobytes())
-    return image
 
 
 def show(figure: Figure) -> None:
@@ -71,7 +51,6 @@ def explore(draw: Callable[..., Figure], **sliders: tuple[float, float, float, f
     controls = {name: _slider(name, *settings) for name, settings in sliders.items()}
     handle = DisplayHandle()
 
-    @_collector_paused()
     def picture() -> _Picture:
         return _Picture(draw(**{name: control.value for name, control in controls.items()}))
 
@@ -82,23 +61,8 @@ def explore(draw: Callable[..., Figure], **sliders: tuple[float, float, float, f
 
     first = picture()
     display(_Sliders(list(controls.values())))
-    display({"text/html": _STAND_IN}, raw=True)
+    display({"text/html": _HINT_IF_DEAD}, raw=True)
     handle.display(first)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Let a figure die young.
-
-    Figures that outlive a few garbage collections bring on full ones, which stall a slider for 250 ms.
-    """
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _slider(name: str, low: float, high: float, step: float, start: float) -> ipywidgets.ValueWidget:
@@ -132,7 +96,7 @@ class _Picture:
         return self.png, {"alt": self.alt}
 
 
-class _Sliders(ipywidgets.VBox):
+class _Sliders(ipywidgets.VBox):  # type: ignore[misc, unused-ignore]  # ipywidgets has no types.
     """A column of sliders, whose plain text is what a reader with no kernel sees in their place."""
 
     def __repr__(self) -> str:

@@ -3,42 +3,13 @@
 from collections.abc import Mapping
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from .measures import (
-    ORIGIN,
-    Array,
-    centred,
-    correlation,
-    cross_correlation,
-    direction,
-    landmarks,
-    radius,
-    standardised,
-)
-from .style import (
-    BACKING,
-    BOTH,
-    INK,
-    MARKER,
-    VIEW,
-    arrow,
-    axis_labels,
-    cloud,
-    dots,
-    heading,
-    letter,
-    note,
-    number,
-    page,
-    panel,
-    plane,
-    tint,
-    widened,
-    write,
-)
+from . import draw, measures
+from .measures import ORIGIN, Array, centred, direction, radius, standardised
+from .style import BACKING, BOTH, INK, MARKER, VIEW, WIDTH, grid, label, number, page, panel, tint
 
 SHADES = LinearSegmentedColormap.from_list("shades", ["white", "#9A93A8", "#14101C"])
 
@@ -48,53 +19,32 @@ def stages(columns: Mapping[str, tuple[ArrayLike, ArrayLike]], *, title: str) ->
 
     A sample has one shade throughout: that of its first coordinate in view 1 at the last stage.
     """
-    clouds = {label: centred(*views, rows=2) for label, views in columns.items()}
-    last = list(clouds.values())[-1]
-    shade, marked = standardised(last[0][0]), landmarks(*last)
-    width = widened(190 * len(clouds) + 46)
-    pitch = min((width - 46) // len(clouds), 290)
-    side = pitch - 46
-    figure = page(title, 2 * side + 250, width)
+    clouds = {name: centred(*views, rows=2) for name, views in columns.items()}
+    last, count = list(clouds.values())[-1], len(clouds)
+    shade, marked = standardised(last[0][0]), measures.landmarks(*last)
+    side = np.clip(WIDTH / count - 60, 144, 244)
+    ratios = [side, side, 52]
+    figure, panels = grid(title, 2 * side + 280, 3 * count, count, 190 * count + 46, height_ratios=ratios)
 
-    for k, (label, views) in enumerate(clouds.items()):
-        left = 84 + k * pitch
+    for k, (name, views) in enumerate(clouds.items()):
+        *planes, table = panels[k::count]
         radii = [radius(A) for A in views]
         # One scale lets the two clouds be compared, unless their units differ so much that one would vanish.
         if max(radii) < 2 * min(radii):
             radii = [max(radii)] * 2
-        for view, A in enumerate(views, 1):
-            axes = plane(figure, left, 184 + (2 - view) * (side + 32), side, 1.08 * radii[view - 1])
-            points = axes.scatter(
-                A[0],
-                A[1],
-                20,
-                shade,
-                marker=MARKER[view],
-                cmap=SHADES,
-                norm=Normalize(-2, 2),
-                edgecolors=BOTH,
-                linewidths=0.4,
-            )
-            letter(axes, A[:, marked])
-            axis_labels(axes, "first coordinate" * (view == 2), "second coordinate" * (k == 0), gap=38)
-            if view == 1:
-                heading(axes, label)
-        write(figure, left + side / 2, 124, "correlations, view 1 × 2", size=9, color=BOTH)
-        for (row, column), r in np.ndenumerate(cross_correlation(*views)):
-            write(figure, left + side / 2 - 6 + 50 * column, 102 - 19 * row, number(r), ha="right", size=9.5)
-        for x, bracket in (-56, "["), (56, "]"):
-            write(figure, left + side / 2 + x, 91, bracket, size=27, color=tint(BOTH, 0.5))
+        for view, axes, A, reach in zip((1, 2), planes, views, radii, strict=True):
+            points = axes.scatter(A[0], A[1], 20, shade, marker=MARKER[view], cmap=SHADES, vmin=-2, vmax=2)
+            points.set(edgecolor=BOTH, linewidth=0.4)
+            draw.letters(draw.plane(axes, 1.08 * reach), A[:, marked])
+            y = f"view {view}\nsecond coordinate" if k == 0 else ""
+            label(axes, "first coordinate" if view == 2 else "", y, name if view == 1 else "")
+        draw.table(table, measures.cross_correlation(*views), ["", ""], ["", ""], cell=46)
+        table.set_title("correlations, view 1 × 2", size=9, color=BOTH)
+        table.set(box_aspect=0.4, xticks=[])
 
-    for view in 1, 2:
-        middle = 184 + (2 - view) * (side + 32) + side / 2
-        write(figure, 14, middle, f"view {view}", rotation=90, color=VIEW[view], weight="bold", size=11)
-    scale = panel(figure, width / 2 - 150, 48, 300, 10)
+    meaning = f"view 1's first coordinate, {name} (standardised)"
     figure.colorbar(
-        points,
-        scale,
-        orientation="horizontal",
-        ticks=[-2, 0, 2],
-        label=f"view 1's first coordinate, {label} (standardised)",
+        points, ax=panels, location="bottom", shrink=0.5, pad=0.02, ticks=[-2, 0, 2], label=meaning
     )
     return figure
 
@@ -105,9 +55,8 @@ def principal_angles(angle: float) -> Figure:
         raise ValueError(f"A principal angle lies between 0° and 90°, but got {angle}.")
     cos, sin = direction(angle)
     theta = f"{number(angle, 0)}°"
-    figure = page(
-        f"The planes meet at 0° and {theta},\nso the correlations are 1 and cos {theta} = {number(cos)}", 420
-    )
+    finding = f"The planes meet at 0° and {theta},\nso the correlations are 1 and cos {theta} = {number(cos)}"
+    figure = page(finding, 420)
     axes = panel(figure, 5, 0, 630, 420)
     axes.set(xlim=(-2.05, 2.9), ylim=(-1.4, 1.9))
     axes.set_axis_off()
@@ -119,9 +68,8 @@ def principal_angles(angle: float) -> Figure:
 
     def sheet(view: int, across: Array, low: float, high: float) -> None:
         corners = np.outer(shared, [-1, 1, 1, -1]) * 1.15 + np.outer(across, [low, low, high, high])
-        axes.fill(
-            *corners, fc=(tint(VIEW[view], 0.25), 0.7), ec=VIEW[view], lw=1.1, ls="-" if view == 1 else "--"
-        )
+        edge = "-" if view == 1 else "--"
+        axes.fill(*corners, fc=(tint(VIEW[view], 0.25), 0.7), ec=VIEW[view], lw=1.1, ls=edge)
 
     # Back to front, so that the flat plane veils the half of the tilted one that lies under it.
     sheet(2, tilted, -0.6, 0)
@@ -131,19 +79,20 @@ def principal_angles(angle: float) -> Figure:
     arc = np.column_stack([flat, 1.15 * camera[:, 2]]) @ direction(np.linspace(0, angle, 40))
     axes.plot(*0.45 * arc, color=INK, lw=1.3, label="arc")
     for view, second, width in (1, flat, 6.5), (2, tilted, 2.5):
-        arrow(axes, ORIGIN, shared, VIEW[view], width, f"pair 1, view {view}")
-        arrow(axes, ORIGIN, second, VIEW[view], width, f"pair 2, view {view}")
+        draw.arrow(axes, ORIGIN, shared, VIEW[view], width, f"pair 1, view {view}")
+        draw.arrow(axes, ORIGIN, second, VIEW[view], width, f"pair 2, view {view}")
 
     if angle >= 30:
-        note(axes, 0.45 * arc[:, 20], arc[:, 20], theta)
+        draw.note(axes, 0.45 * arc[:, 20], arc[:, 20], theta)
     else:  # The wedge is too narrow to write in.
-        note(axes, 0.45 * flat, direction(-60), theta)
-    note(axes, 1.2 * shared, direction(-60), "pair 1: the same vector\nin both views, 0° apart")
-    note(axes, flat, direction(-30), "pair 2, view 1", VIEW[1], bbox=BACKING)
-    note(axes, tilted, direction(40 + 0.6 * angle), "pair 2, view 2", VIEW[2], bbox=BACKING)
-    for view, y, edge in (1, 396, "solid"), (2, 352, "dashed"):
-        text = f"{edge} edge: the plane spanned\nby view {view}'s two variables"
-        write(figure, 396, y, text, ha="left", color=VIEW[view])
+        draw.note(axes, 0.45 * flat, direction(-60), theta)
+    draw.note(axes, 1.2 * shared, direction(-60), "pair 1: the same vector\nin both views, 0° apart")
+    draw.note(axes, flat, direction(-30), "pair 2, view 1", bbox=BACKING)
+    draw.note(axes, tilted, direction(40 + 0.6 * angle), "pair 2, view 2", bbox=BACKING)
+    for view, y, edge in (1, 1.71, "solid"), (2, 1.37, "dashed"):
+        draw.write(
+            axes, 1.02, y, f"{edge} edge: the plane spanned\nby view {view}'s two variables", ha="left"
+        )
     return figure
 
 
@@ -157,22 +106,20 @@ def cca_beside_pca(
 ) -> Figure:
     """Draw the directions (w1, w2) that CCA and PCA choose in two 2×n views, and their projections."""
     views = centred(X1, X2, rows=2)
-    figure = page(title, 680)
-    clouds = [cloud(figure, 56 + 316 * k, 394, 250, X, k + 1, 1.4 * radius(X)) for k, X in enumerate(views)]
-    for view, axes in enumerate(clouds, 1):
-        heading(axes, f"view {view}", VIEW[view])
+    figure, panels = grid(title, 680, 4, 2)
+    for view, X in enumerate(views, 1):
+        draw.cloud(panels[view - 1], X, view, 1.4 * radius(X), f"view {view}")
 
-    for k, (method, weights, line) in enumerate([("PCA", pca, "--"), ("CCA", cca, "-")]):
+    for scatter, method, weights, line in (panels[2], "PCA", pca, "--"), (panels[3], "CCA", cca, "-"):
         vectors = [np.asarray(w, dtype=float).ravel() for w in weights]
-        for axes, w in zip(clouds, vectors, strict=True):
-            tip = 0.72 * axes.viewLim.xmax * w / np.linalg.norm(w)
+        for axes, w in zip(panels[:2], vectors, strict=True):
+            tip = 0.72 * axes.viewLim.xmax * measures.unit(w)
             axes.plot(*np.outer(tip, [-1, 1]), line, color=INK, lw=1.6, label=method)
             # One label at each end, so that they stay apart even where the directions agree.
             x, y = 1.2 * tip * (1 if (tip.sum() > 0) == (method == "CCA") else -1)
-            axes.text(x, y, method, ha="center", va="center", weight="bold")
+            draw.write(axes, x, y, method, weight="bold")
         Y = standardised(np.array([w @ X for w, X in zip(vectors, views, strict=True)]))
-        axes = plane(figure, 56 + 316 * k, 52, 250, 1.12 * float(np.abs(Y).max()))
-        dots(axes, Y)
-        heading(axes, f"{method} directions: r = {number(correlation(*Y))}")
-        axis_labels(axes, "view 1, standardised", "view 2, standardised", (VIEW[1], VIEW[2]), gap=28)
+        draw.dots(draw.plane(scatter, 1.12 * np.abs(Y).max()), Y)
+        heading = f"{method} directions: r = {number(measures.correlation(*Y))}"
+        label(scatter, "view 1, standardised", "view 2, standardised", heading)
     return figure

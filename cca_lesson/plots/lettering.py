@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 FONT = "DejaVu Sans"
-# Fonts with Chinese characters that come with Linux, Windows and macOS.
-FALLBACKS = (
+# These come with Linux, Windows and macOS.
+CHINESE_FONTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
     "Microsoft YaHei",
@@ -26,7 +26,7 @@ FALLBACKS = (
 )
 
 
-def room(names: Iterable[object]) -> int:
+def longest_in_pixels(names: Iterable[object]) -> int:
     """Estimate the pixels that the longest name takes, in 10-point type."""
     return max(sum(14 if east_asian_width(c) in "WF" else 8 for c in str(name)) for name in names)
 
@@ -37,7 +37,7 @@ def shortened(names: Iterable[object], pixels: float) -> list[str]:
     for name in names:
         label = whole = " ".join(str(name).split())
         keep = min(len(whole), int(pixels) // 8)
-        while room([label]) > pixels and keep > 2:
+        while longest_in_pixels([label]) > pixels and keep > 2:
             keep -= 1
             label = f"{whole[: keep - keep // 2]}…{whole[-(keep // 2) :]}"
         labels.append(label)
@@ -45,18 +45,18 @@ def shortened(names: Iterable[object], pixels: float) -> list[str]:
 
 
 def wrap(text: object, letters: int) -> list[str]:
-    """Break text into lines with room for this many Latin letters."""
-    lines = str(text).splitlines()
-    widths = [letters if room([line]) == 8 * len(line) else letters * 8 // 14 for line in lines]
-    return [part for line, width in zip(lines, widths, strict=True) for part in textwrap.wrap(line, width)]
+    """Break text into lines with space for this many Latin letters."""
+    if longest_in_pixels([text]) > 8 * len(str(text)):
+        letters = letters * 8 // 14
+    return [part for line in str(text).splitlines() for part in textwrap.wrap(line, letters)]
 
 
 def literal(figure: Figure) -> Figure:
     """Finish a figure so that ``$`` starts no formula, and each character comes from a font that has it."""
     lost = False
     for text in figure.findobj(Text):
-        text.set_parse_math(False)
         words = text.get_text()
+        text.set_parse_math(not words)  # The labels of a logarithmic axis are still empty, and are formulas.
         if not words.isascii():
             text.set_fontfamily([FONT, *sorted({_font_with(c) or FONT for c in words} - {FONT})])
             text.set_text(_drawable(words))
@@ -82,7 +82,7 @@ def _drawable(text: str) -> str:
 @cache
 def _font_with(character: str) -> str | None:
     installed = font_manager.get_font_names()
-    for name in FONT, *FALLBACKS:
+    for name in FONT, *CHINESE_FONTS:
         if name in installed:
             font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[name])))
             if font.get_char_index(ord(character)):

@@ -7,26 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from . import draw
 from .lettering import literal
 from .measures import TURN, Array, centred, cross_correlation, direction, two_by_two, vector, wrapped
-from .style import (
-    BACKING,
-    BOTH,
-    FAINT,
-    GREY,
-    INK,
-    VIEW,
-    axis_labels,
-    degree_ticks,
-    heading,
-    note,
-    number,
-    page,
-    panel,
-    shaded_table,
-    tint,
-    write,
-)
+from .style import BACKING, BOTH, FAINT, GREY, INK, label, number, page, panel, tint
 
 HALF_TURN = TURN[:181:2]
 
@@ -40,13 +24,10 @@ def rotation(Y1: ArrayLike, Y2: ArrayLike, angle: float) -> Figure:
     before = cross_correlation(*centred(Y1, Y2, rows=2))
     R = _rotated(before, angle)
     total = f"{number(R[0, 0], 3)} + {number(R[1, 1], 3)} = {number(np.trace(R), 3)}"
-    figure = page(
-        f"Rotated by {number(angle, 0)}°, the two pairs keep\ntheir total correlation: {total}", 330
-    )
+    title = f"Rotated by {number(angle, 0)}°, the two pairs keep\ntheir total correlation: {total}"
     first, second = _rotated(before, HALF_TURN).diagonal(axis1=1, axis2=2).T
     curves = {"sum": first + second, "pair 1": first, "pair 2": second}
-    _turning_table(figure, R, curves, angle, [*np.diag(R), np.trace(R)], digits=3)
-    return figure
+    return _turning_table(title, R, curves, angle, [*np.diag(R), np.trace(R)], digits=3)
 
 
 def diagonalising(C: ArrayLike, angle: float) -> Figure:
@@ -59,11 +40,10 @@ def diagonalising(C: ArrayLike, angle: float) -> Figure:
         finding = f"diagonal:\nthe pairs have correlations {number(R[0, 0])} and {number(R[1, 1])}"
     else:
         finding = f"not diagonal:\nthe entry off the diagonal is {number(R[0, 1])}"
-    figure = page(f"Rotated by {number(angle, 0)}°, the table is {finding}", 330)
+    title = f"Rotated by {number(angle, 0)}°, the table is {finding}"
     entries = _rotated(table, HALF_TURN)
     curves = {"off the diagonal": entries[:, 0, 1], "pair 1": entries[:, 0, 0], "pair 2": entries[:, 1, 1]}
-    _turning_table(figure, R, curves, angle, [R[0, 0], R[1, 1], R[0, 1]], digits=2)
-    return figure
+    return _turning_table(title, R, curves, angle, [R[0, 0], R[1, 1], R[0, 1]], digits=2)
 
 
 def _rotated(C: Array, angle: ArrayLike) -> Array:
@@ -73,37 +53,36 @@ def _rotated(C: Array, angle: ArrayLike) -> Array:
 
 
 def _turning_table(
-    figure: Figure, R: Array, curves: Mapping[str, Array], angle: float, here: list[float], digits: int
-) -> None:
+    title: str, R: Array, curves: Mapping[str, Array], angle: float, here: list[float], digits: int
+) -> Figure:
     """Draw a rotated table, and beside it three curves over `HALF_TURN`, with their values `here` marked."""
-    axes = panel(figure, 84, 110, 170, 170)
-    shaded_table(axes, R, ["pair 1", "pair 2"], ["pair 1", "pair 2"], size=13, digits=digits)
+    figure = page(title, 330)
+    axes = panel(figure, 84, 110, 170)
+    draw.table(axes, R, ["pair 1", "pair 2"], ["pair 1", "pair 2"], cell=85, digits=digits)
     outline = np.array([[0, 1, 1, 2, 2, 1, 1, 0, 0], [0, 0, 1, 1, 2, 2, 1, 1, 0]]) - 0.5
     axes.plot(*outline, color=INK, lw=2, clip_on=False)
-    heading(axes, "correlations\nbetween the views")
-    axis_labels(axes, "view 2", "view 1", (VIEW[2], VIEW[1]), gap=54)
+    label(axes, "view 2", "view 1", "correlations\nbetween the views")
 
     axes = panel(figure, 340, 84, 276, 220)
     axes.axhline(0, color=FAINT, lw=0.8)
     axes.axvline(wrapped(angle, 180), color=GREY, lw=0.8)
     looks = [("-", INK, 2.6), ("--", BOTH, 1.5), (":", BOTH, 1.9)]
-    lines = [
-        axes.plot(HALF_TURN, heights, dashes, color=colour, lw=width, label=label)[0]
-        for (label, heights), (dashes, colour, width) in zip(curves.items(), looks, strict=True)
-    ]
+    for (name, heights), (dashes, colour, width) in zip(curves.items(), looks, strict=True):
+        axes.plot(HALF_TURN, heights, dashes, color=colour, lw=width, label=name)
+    figure.legend(loc="lower right", ncols=3, frameon=False)
     axes.plot([wrapped(angle, 180)] * 3, here, "o", color=INK, ms=7, clip_on=False, label="here")
-    figure.legend(handles=lines, loc="lower right", ncols=3, frameon=False)
     reached = 1.12 * np.array(list(curves.values()))
     axes.set(xlim=(0, 180), ylim=(min(0, reached.min()), max(1, reached.max())))
     axes.locator_params("y", nbins=4, steps=[1, 5, 10])
-    degree_ticks(axes, range(0, 181, 45))
-    axis_labels(axes, "angle of rotation", "correlation", gap=38)
+    draw.degree_ticks(axes.xaxis, range(0, 181, 45))
+    label(axes, "angle of rotation", "correlation")
+    return figure
 
 
 def gap(angles: ArrayLike, trace: ArrayLike, losses: Mapping[str, ArrayLike], angle: float) -> Figure:
     """Draw the trace at each angle, with each ``label: loss`` stacked on it up to their constant total."""
     x = vector(angles, "angles")
-    layers = np.array([vector(y, label, len(x)) for label, y in [("trace", trace), *losses.items()]])
+    layers = np.array([vector(y, name, len(x)) for name, y in [("trace", trace), *losses.items()]])
     tops = layers.cumsum(axis=0)
     bound = tops[-1, 0]
     if (layers[1:] < -1e-9).any() or not np.allclose(tops[-1], bound):
@@ -118,8 +97,8 @@ def gap(angles: ArrayLike, trace: ArrayLike, losses: Mapping[str, ArrayLike], an
     axes = panel(figure, 70, 52 + key, 546, 266)
     looks = cycle([("#7A68A6", "///"), ("#2F6B45", "..."), (GREY, "\\\\\\")])
     bands = [
-        axes.fill_between(x, low, high, fc=tint(colour, 0.2), ec=colour, lw=0.5, hatch=hatch, label=label)
-        for label, low, high, (colour, hatch) in zip(losses, tops, tops[1:], looks, strict=False)
+        axes.fill_between(x, low, high, fc=tint(colour, 0.2), ec=colour, lw=0.5, hatch=hatch, label=name)
+        for name, low, high, (colour, hatch) in zip(losses, tops, tops[1:], looks, strict=False)
     ]
     lines = axes.plot(x[[0, -1]], [bound, bound], "--", color=INK, lw=1.6, label="the bound")
     lines += axes.plot(x, tops[0], color=INK, lw=2.6, label="the trace")
@@ -130,7 +109,7 @@ def gap(angles: ArrayLike, trace: ArrayLike, losses: Mapping[str, ArrayLike], an
     axes.locator_params("x", nbins=6, steps=[1.5, 3, 4.5, 9])
     axes.xaxis.set_major_formatter(lambda value, _: f"{number(value, 0)}°")
     axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
-    axis_labels(axes, "angle", "total correlation", gap=42)
+    label(axes, "angle", "total correlation")
     return literal(figure)
 
 
@@ -149,17 +128,15 @@ def cut(values: ArrayLike, d: int) -> Figure:
 
     axes = panel(figure, 64, 84, 470, 246)
     axes.bar(places, rest, color=tint(BOTH, 0.2), ec=BOTH, label="the rest: at most t each")
-    label = "the tops: the parts above t"
-    bars = axes.bar(
-        places, heights - rest, bottom=rest, color=tint(BOTH, 0.55), ec=INK, hatch="///", label=label
-    )
+    bars = axes.bar(places, heights - rest, bottom=rest, color=tint(BOTH, 0.55), ec=INK, hatch="///")
+    bars.set_label("the tops: the parts above t")
     axes.bar_label(bars, [number(height) for height in heights], padding=3, bbox=BACKING)
     axes.axhline(t, color=INK, ls="--", lw=1.6, label="_t")
     axes.set(xlim=(0.4, len(heights) + 0.6), ylim=(0, 1.14 * heights[0]), xticks=places)
-    note(axes, np.array([len(heights) + 0.6, t]), direction(0), f"t = {number(t)}")
+    draw.note(axes, np.array([len(heights) + 0.6, t]), direction(0), f"t = {number(t)}")
     figure.legend(loc="lower center", ncols=2, frameon=False, handleheight=1.1)
     axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
-    axis_labels(axes, "pair", "singular value")
+    label(axes, "pair", "singular value")
     return figure
 
 
@@ -173,17 +150,12 @@ def shares(rho: ArrayLike, m: ArrayLike, *, title: str) -> Figure:
     left, width = np.arange(len(heights)), 0.86
     axes.bar(left, heights, width * filled, align="edge", color=tint(BOTH, 0.8), label="filled")
     bars = axes.bar(left, heights, width, align="edge", fill=False, edgecolor=BOTH, lw=1.3)
-    subscripts = [str(i + 1).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")) for i in left]
     between = " = " if len(heights) <= 6 else "\n"
-    axes.bar_label(
-        bars, [f"ρ{i}{between}{number(r)}" for i, r in zip(subscripts, heights, strict=True)], padding=3
-    )
-    axes.set_xticks(
-        left + width / 2, [f"m{i}{between}{number(s)}" for i, s in zip(subscripts, filled, strict=True)]
-    )
+    axes.bar_label(bars, [f"$ρ_{{{i + 1}}}${between}{number(heights[i])}" for i in left], padding=3)
+    axes.set_xticks(left + width / 2, [f"$m_{{{i + 1}}}${between}{number(filled[i])}" for i in left])
     axes.tick_params("x", length=0, pad=6, labelsize=10, labelcolor=INK)
-    axes.set(ylim=(0, 1.15), yticks=[0, 0.5, 1], ylabel="canonical correlation")
-    axes.set_xlabel("the share of each bar that is filled")
+    axes.set(ylim=(0, 1.15), yticks=[0, 0.5, 1])
     spent, area = number(filled.sum()), number(heights @ filled, 3)
-    write(figure, 344, 338, f"budget spent: Σ mᵢ = {spent}        filled area: Σ ρᵢmᵢ = {area}", size=11)
+    heading = f"budget spent: Σ mᵢ = {spent}        filled area: Σ ρᵢmᵢ = {area}"
+    label(axes, "the share of each bar that is filled", "canonical correlation", heading)
     return figure

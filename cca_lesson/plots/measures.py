@@ -47,7 +47,7 @@ def two_by_two(values: ArrayLike, name: str) -> Array:
 
 def standardised(X: Array) -> Array:
     """Scale each centred row to a sample variance of 1."""
-    return X / X.std(axis=-1, ddof=1, keepdims=True)
+    return np.asarray(X / X.std(axis=-1, ddof=1, keepdims=True))
 
 
 def correlation(a: Array, b: Array) -> float:
@@ -57,13 +57,18 @@ def correlation(a: Array, b: Array) -> float:
 
 def cross_correlation(X1: Array, X2: Array) -> Array:
     """Return the D1×D2 correlations of the rows of one centred view with the rows of another."""
-    return standardised(X1) @ standardised(X2).T / (X1.shape[1] - 1)
+    return np.asarray(standardised(X1) @ standardised(X2).T / (X1.shape[1] - 1))
 
 
 def direction(angle: ArrayLike) -> Array:
     """Return the unit vector at an angle in degrees: (2,) for one angle, 2×k for k angles."""
     radians = np.radians(np.asarray(angle, dtype=float))
     return np.array([np.cos(radians), np.sin(radians)])
+
+
+def unit(v: Array) -> Array:
+    """Scale a vector to length 1, unless it is zero."""
+    return v / (np.linalg.norm(v) or 1)
 
 
 def wrapped(angle: float, period: float) -> float:
@@ -74,7 +79,7 @@ def wrapped(angle: float, period: float) -> float:
 def feasible(X: Array, angle: ArrayLike) -> Array:
     """Return the weights in that `direction` that meet the constraint wᵀSw = 1."""
     w = direction(angle)
-    return w / np.linalg.norm(X.T @ w, axis=0)
+    return np.asarray(w / np.linalg.norm(X.T @ w, axis=0))
 
 
 def angle_between(a: Array, b: Array) -> float:
@@ -98,11 +103,12 @@ def landmarks(X1: Array, X2: Array) -> list[int]:
     scaled = np.array([X1 / radius(X1), X2 / radius(X2)])
     distances = np.linalg.norm(scaled, axis=1)
     typical = (distances <= np.quantile(distances, 0.9, axis=1, keepdims=True)).all(axis=0)
-    room = distances.min(axis=0) * typical
+    clearance = distances.min(axis=0) * typical
     chosen: list[int] = []
-    for _ in range(min(3, len(room))):
+    for _ in range(min(3, len(clearance))):
         # Rounding breaks ties the same way on every processor.
-        chosen.append(int(room.round(9).argmax()))
-        room = np.minimum(room, np.linalg.norm(scaled - scaled[:, :, chosen[-1:]], axis=1).min(axis=0))
-        room[chosen] = -1
+        chosen.append(int(clearance.round(9).argmax()))
+        from_latest = np.linalg.norm(scaled - scaled[:, :, chosen[-1:]], axis=1)
+        clearance = np.minimum(clearance, from_latest.min(axis=0))
+        clearance[chosen] = -1
     return chosen
