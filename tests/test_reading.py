@@ -103,7 +103,6 @@ REFUSED = [
     (CLEAN, {"view1": ["a", "A"]}, "'A' is asked for twice"),
     (CLEAN, {"view2": ["b"]}, "'b' is asked for twice"),
     (CLEAN, {"confounders": ["c"]}, "'c' is asked for twice"),
-    (CLEAN, {"groups": "name", "id": "name"}, "'name' is asked for twice"),
     (CLEAN, {"categorical": ["name"]}, "some of the confounders"),
     (CLEAN, {"view1": None, "view2": None}, "view1 needs the name"),
     (CLEAN, {"view2": []}, "view2 needs the name"),
@@ -118,6 +117,7 @@ REFUSED = [
     (GERMAN.replace("0,5", "0.5"), {}, "Column 'c', row 4: '0.5' leaves the decimal mark in doubt"),
     (CLEAN.replace("2.25", "2,25"), {}, "Row 3 has 5 cells, but the header has 4"),
     (CLEAN.replace("2.25,", ""), {"view1": ["a"], "view2": ["b"]}, "Row 3 has 3 cells"),
+    (CLEAN + "New York,2,25,3,4\n", {}, "Row 6 has 5 cells"),
     (CLEAN.replace("Q", '"Q'), {}, "Row 3 can't be split"),
     (CLEAN.encode("utf-16"), {}, "pass its encoding"),
     (CLEAN, {"encoding": "utf-9"}, "can't be read as utf-9"),
@@ -175,18 +175,16 @@ def test_a_file_that_is_no_modern_workbook_is_to_be_saved_again(tmp_path, name):
 FIVE = "id,x,y,z\na,1,2,5\nb,2,1,3\nc,4,5,4\nd,3,3,1\ne,5,4,2\n"
 XYZ = {"view1": ["x", "y"], "view2": ["z"]}
 NO_SAMPLES = {
-    "sums and means in Chinese": (FIVE + "合计,15,15,15\n平均,3,3,3\n", [7, 8], "summary"),
-    "a mean": (FIVE + "Avg,3,3,3\n", [7], "summary"),
-    "mean, SD and N": (FIVE + "Mean,3,3,3\nSD,1.58,1.58,1.58\nN,5,5,5\n", [7, 8, 9], "summary"),
-    "extremes first": (FIVE + "Min,1,1,1\nMax,5,5,5\nMean,3,3,3\nCV,.53,.53,.53\n", [7, 8, 9, 10], "summary"),
-    "unlabelled sums": (FIVE + ",15,15,15\n", [7], "summary"),
-    "a sum beside rates": (FIVE + "All,15,3.4,2.7\n", [7], "summary"),
-    "a label among the numbers": (FIVE + ",Total,15,15\n", [7], "summary"),
-    "a total at the top": (FIVE.replace("a,", "All,15,15,15\na,"), [2], "summary"),
-    "subtotals": (FIVE.replace("c,", "N,3,3,8\nc,") + "S,12,12,7\nAll,15,15,15\n", [4, 8, 9], "summary"),
+    "a total": (FIVE + "Total,15,15,15\n", [7], "a total"),
+    "a total beside a rate and a dash": (FIVE + "Grand total,15,3.4,-\n", [7], "a total"),
+    "a short total": (FIVE.replace("\n", ",town\n") + "Total,15,15,15\n", [7], "a total"),
+    "a total of rates": (FIVE + "Total,3,3,3\n", [7], "a total"),
+    "a label among the numbers": (FIVE + ",Total,15,15\n", [7], "a total"),
     "units": (FIVE.replace("a,", ",cm,kg,s\na,"), [2], "'cm' is not a number"),
     "a second header": (FIVE.replace("c,", "id,x,y,z\nc,"), [4], "'x' is not a number"),
-    "notes": (FIVE + "\nSource: survey, 2020\nSee pages 1, 2, 3, 4, 5\n---\n", [8, 9, 10], "no value for"),
+    "notes": (FIVE + "\nSource: survey, 2020\nNote: pages 1, 2, 3, 4, 5\n", [8, 9], "a note"),
+    "prose": (FIVE + "Thanks to Al, Bo, Cy, Di, and Ed\n", [7], "'Bo' is not a number"),
+    "a rule": (FIVE + "---\n", [7], "no value for x, y, z"),
 }
 
 
@@ -199,18 +197,36 @@ def test_a_row_that_is_no_sample_is_reported_by_its_number(read, content, rows, 
     assert views.dropped == len(rows)
 
 
+SUMMARIES = {
+    "sums and means in Chinese": (FIVE + "合计,15,15,15\n平均,3,3,3\n", [7, 8]),
+    "a mean": (FIVE + "Avg,3,3,3\n", [7]),
+    "mean, SD and N": (FIVE + "Mean,3,3,3\nSD,1.58,1.58,1.58\nN,5,5,5\n", [7, 8]),
+    "extremes first": (FIVE + "lo,1,1,1\nhi,5,5,5\nAvg,3,3,3\nCV,.53,.53,.53\n", [9]),
+    "unlabelled sums": (FIVE + ",15,15,15\n", [7]),
+    "a sum beside rates": (FIVE + "All,15,3.4,2.7\n", [7]),
+    "a total at the top": (FIVE.replace("a,", "All,15,15,15\na,"), [2]),
+    "a subtotal": (FIVE.replace("d,3", "North,7,8,12\nd,3"), [5]),
+}
+
+
+@pytest.mark.parametrize(("content", "rows"), SUMMARIES.values(), ids=SUMMARIES)
+def test_a_summary_is_told_by_its_numbers_in_any_language(read, content, rows):
+    with pytest.raises(ValueError, match=re.escape(f"summaries of others: {rows}. Delete")):
+        read(content, **XYZ)
+
+
 @pytest.mark.parametrize(
     ("foot", "rows"), [("Total,7,9,8\nTotal,6,2,9\n", "7, 8"), ("f,1,1,7\nMax,5,5,7\n", "8")]
 )
 def test_a_label_that_the_numbers_do_not_bear_out_is_asked_about(read, foot, rows):
-    with pytest.raises(ValueError, match=rf"labelled as summaries.*\[{rows}\]"):
+    with pytest.raises(ValueError, match=rf"summaries of others: \[{rows}\]"):
         read(FIVE + foot, **XYZ)
     views = read(FIVE + foot, **XYZ, last_row=8)
     assert (views.X2.shape, views.left_out) == ((1, 7), ())
 
 
 def test_last_row_settles_where_the_samples_end(read):
-    views = read(FIVE + "f,3,3,3\ng,1,1,2\n", **XYZ, last_row=7)
+    views = read(FIVE + "f,3,3,3\ng,1,1,2,9\n", **XYZ, last_row=7)
     assert (views.ids.tolist(), views.left_out) == (list("234567"), (("row 8", "below last_row"),))
 
 
@@ -261,6 +277,11 @@ def test_confounders_groups_and_ids_belong_to_the_same_rows(read):
 def test_a_slip_in_a_confounder_or_group_makes_no_new_level(read, old, new, message):
     with pytest.raises(ValueError, match=message):
         read(STUDY.replace(old, new), **ROLES)
+
+
+def test_one_column_may_be_both_the_id_and_the_group(read):
+    views = read(FIVE.replace("b,", "a,"), **XYZ, groups="id", id="id")
+    assert views.ids.tolist() == views.groups.tolist() == list("aacde")
 
 
 def test_a_data_frame_lends_its_index_and_its_categories():

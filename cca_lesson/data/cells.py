@@ -1,12 +1,16 @@
-"""Read one cell: as text, or as a number written with a decimal point or a decimal comma."""
+"""Read cells: as text, or as numbers written with a decimal point or a decimal comma."""
 
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
 
 UNCALCULATED = "#UNCALCULATED!"
 MISSING = re.compile(r"|\.|na|#?n/a|nan|null|#[a-z/0]+[!?]", re.IGNORECASE)
+NOTE = re.compile(r"(notes?|sources?) ?:")
+TOTAL = re.compile(r"((grand )?totals?|sum):?")
 NUMERAL = {
     mark: re.compile(
         rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{group}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?"
@@ -30,15 +34,16 @@ def fold(cell: object) -> str:
     return " ".join(text(cell).casefold().split())
 
 
-def decimal_mark(cells: Iterable[object]) -> str | None:
-    """Return the decimal mark of the first cell that can be read in only one way."""
-    texts = (_tidy(cell) for cell in cells if isinstance(cell, str) and not cell.isdigit())
+def numbers(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    """Return the cells' values, with the rows counted from 0: NaN if missing, `WORD` or `DOUBTFUL`."""
+    texts = (_tidy(cell) for cell in cells.to_numpy().flat if isinstance(cell, str) and not cell.isdigit())
     fits = ([mark for mark in NUMERAL if NUMERAL[mark].fullmatch(cell)] for cell in texts)
-    return next((marks[0] for marks in fits if len(marks) == 1), None)
+    seen = next((marks[0] for marks in fits if len(marks) == 1), cells.attrs.get("decimal"))
+    return pd.DataFrame(np.vectorize(_number, [float])(cells, decimal, seen), columns=cells.columns)
 
 
-def number(cell: object, decimal: str | None, seen: str | None) -> float:
-    """Return a cell's value, NaN if missing, `WORD` or `DOUBTFUL`. `seen` is the file's apparent mark."""
+def _number(cell: object, decimal: str | None, seen: str | None) -> float:
+    """Read a cell. `decimal` is the user's mark, and `seen` that of the first cell that left no doubt."""
     if isinstance(cell, int | float):
         return WORD if math.isinf(cell) else cell
     cell, mark = _tidy(str(cell)), decimal or seen or "."

@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from cca_lesson.data.cells import UNCALCULATED, fold, text
+from cca_lesson.data.cells import NOTE, TOTAL, UNCALCULATED, fold, text
 
 MAX_BYTES = 200_000_000
 MAX_CELLS = 50_000_000
@@ -24,13 +24,13 @@ BARE_FORMULA = re.compile(rb'(<c r="\w+")(?![^>]*"str")[^>]*><f[^>]*>(?:[^<]*</f
 
 
 def read_table(path: Path, names: Sequence[str], encoding: str = "utf-8") -> pd.DataFrame:
-    """Return what `read_cells` does, with every cell as text, and the columns `names` spelled as given."""
-    table = read_cells(path, names, encoding).map(text)
-    spelling = dict(zip(find_columns(table, names), names, strict=True))
-    return table.set_axis([spelling.get(j, name) for j, name in enumerate(table.columns)], axis=1)
+    """Return every row below the header as text, by number, with the columns `names` spelled as given."""
+    return spell(read_cells(path, names, encoding, None, end=MAX_CELLS), names).map(text)
 
 
-def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | None = None) -> pd.DataFrame:
+def read_cells(
+    path: Path, names: Sequence[str], encoding: str, sheet: str | None, end: int | None
+) -> pd.DataFrame:
     """Return the rows that are not blank, by number, below the header: the row with the most of `names`."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path.absolute()}. Check its name and folder.")
@@ -45,15 +45,15 @@ def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | Non
     header = [text(cell) for cell in rows[top]]
     _limit(len(body) * len(header), MAX_CELLS, "cells")
     if separator and any(header):
-        _check_lengths(body, header, names, separator)
+        _check_lengths(body, header, names, separator, end)
     cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
     table = pd.DataFrame(cells, list(body), header, dtype=object)
     table.attrs = {"header": f"header (row {top + 1})", "decimal": "." if separator == "," else None}
     return table
 
 
-def find_columns(table: pd.DataFrame, names: Sequence[str]) -> list[int]:
-    """Return the position of each name. Exact spelling settles a tie, as between ``t`` and ``T``."""
+def spell(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """Find each name's column, and spell it so. Exact spelling settles a tie, as between ``t`` and ``T``."""
     header, place = [text(name) for name in table.columns], table.attrs.get("header", "table")
     alike: dict[str, list[int]] = {}
     for j, name in enumerate(header):
@@ -70,7 +70,7 @@ def find_columns(table: pd.DataFrame, names: Sequence[str]) -> list[int]:
         if j in found:
             raise ValueError(f"Column {name!r} is asked for twice. Give each column one role.")
         found[j] = name
-    return list(found)
+    return table.set_axis([found.get(j, name) for j, name in enumerate(header)], axis=1)
 
 
 def _header(rows: Iterable[Sequence[Any]], names: Sequence[str]) -> tuple[tuple[int, int], int]:
@@ -110,21 +110,20 @@ def _split(path: Path, names: Sequence[str], encoding: str) -> tuple[list[list[s
     return rows, separator
 
 
-def _check_lengths(body: dict[int, list[str]], header: list[str], names: Sequence[str], mark: str) -> None:
-    """Refuse a row whose values may stand in the wrong columns, or that has swallowed the next row."""
+def _check_lengths(
+    body: dict[int, list[str]], header: list[str], names: Sequence[str], mark: str, end: int | None
+) -> None:
+    """Refuse a sample whose values may stand in the wrong columns. `end` is the last sample, if known."""
     wanted = set(map(fold, names))
     needed = max((j for j, name in enumerate(header, 1) if fold(name) in wanted), default=len(header))
     usual = min(max(j for j, name in enumerate(header, 1) if name), median_high(map(len, body.values())))
     between_values = re.compile(rf"[{mark}](?! [^\W\d])")  # In prose, a blank and a word would follow.
-    at_foot = True
-    for i, row in reversed(body.items()):
+    for i, row in body.items():
         if any(len(between_values.findall(cell)) >= max(usual - 1, 1) for cell in row if "\n" in cell):
             raise ValueError(f"Row {i} runs on into the next. Is a quote left open, or used as a ditto mark?")
-        if not (any(map(text, row[len(header) :])) or needed <= len(row) < usual):
-            at_foot = at_foot and len(row) < usual
-        elif at_foot and " " in row[0].strip():
-            body[i] = [mark.join(row)]  # A note, in which the separator is only punctuation.
-        else:
+        label, has_values = fold(row[0]), re.search(r"\d", "".join(row[1:]))
+        is_sample = i <= end if end else has_values and not (NOTE.match(label) or TOTAL.fullmatch(label))
+        if is_sample and (any(map(text, row[len(header) :])) or needed <= len(row) < usual):
             raise ValueError(
                 f"Row {i} has {len(row)} cells, but the header has {len(header)}. Give each row one cell "
                 f"for each name, and put quotes round any value that holds {mark!r}."

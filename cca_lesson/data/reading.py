@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from cca_lesson.data.views import Views
 
@@ -49,28 +49,14 @@ def read_views(
     Views
         Every row below the header is a sample, or is in ``left_out`` with the reason, unless it is blank.
     """
-    from cca_lesson.data.tables import Roles, combine, read_part  # Here, since they import pandas.
+    from cca_lesson.data.tables import Roles, read_tables  # Here, since it imports pandas.
 
     sources = list(path) if isinstance(path, tuple | list) else [path]
     views = [None if view is None else _names(view) for view in (view1, view2)]
-    roles = Roles(*map(_names, (confounders, categorical, groups, id)))
     if [] in views or (views == [None, None] and len(sources) == 1):
         raise ValueError(f'view{2 if views[0] else 1} needs the name of each column, such as ["height"].')
-    if len(sources) != 1 and (len(sources) != 2 or id is None):
-        raise ValueError('Give one table, or two and the column that joins them, such as id="subject".')
-    if not set(roles.categorical) <= set(roles.confounders):
-        raise ValueError(f"categorical must name some of the confounders, {roles.confounders}.")
-    options: list[Any] = [decimal, encoding, sheet, last_row]
-    if len(sources) == 1:
-        return combine([read_part(sources[0], views, roles, *options)], roles)
-    parts = []
-    for k, source in enumerate(sources):
-        own = [option[k] if isinstance(option, tuple | list) else option for option in options]
-        try:
-            parts.append(read_part(source, [views[k]], roles, *own))
-        except ValueError as error:
-            raise ValueError(f"In table {k + 1}: {error}") from None
-    return combine(parts, roles)
+    roles = Roles(*map(_names, (confounders, categorical, groups, id)))
+    return read_tables(sources, views, roles, [decimal, encoding, sheet, last_row])
 
 
 def _names(names: Iterable[object] | None) -> list[str]:
