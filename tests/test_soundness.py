@@ -15,7 +15,7 @@ import pytest
 
 from cca_lesson.proof import board
 from cca_lesson.proof.blackboard import FAILED, Board
-from cca_lesson.proof.kernel.algebra import single
+from cca_lesson.proof.kernel.algebra import Polynomial, single
 from cca_lesson.proof.kernel.rules import Proof, Row
 from cca_lesson.proof.kernel.tree import Unsupported
 from cca_lesson.proof.reading import fit, read
@@ -159,6 +159,8 @@ def test_the_kernel_refuses_a_wrong_or_ill_formed_proof(written):
     assert not kernel.proves(claim_on(written, "t ≥ 0"), Proof(rest=term("t")))
     assert not kernel.proves(claim_on(written, "t² > 0"), Proof(rest=term("t²")))
     assert not kernel.proves(claim_on(written, "B invertible"), Proof(rest=term("B")))
+    nothing = Polynomial(term("k").shape, dict.fromkeys(term("k").terms, Fraction(0)))
+    assert not kernel.proves(claim_on(written, "k - k ≠ 0"), Proof(rest=nothing))
     negative = single(coefficient=Fraction(-1))
     assert not kernel.proves(claim_on(written, "-x'x ≥ 0"), Proof(squares=((negative, term("x")),)))
     assert kernel.proves(claim_on(written, "k x'x ≥ 0"), Proof(squares=((term("k"), term("x")),)))

@@ -34,18 +34,18 @@ def worked() -> Solved:
     return Solved(Matrix(views.X1), Matrix(views.X2), G1, G2)
 
 
-def _mixed(*views: str) -> Solved:
+def _mixed_views(*views: str) -> Solved:
     """Mix orthogonal rows of length 2, written as signs, so that no scatter matrix is diagonal."""
     rows = [Matrix([["-0+".index(sign) - 1 for sign in row] for row in view.split()]) for view in views]
     mix = [Matrix(Z.rows, Z.rows, lambda i, j: int(i - j in (0, 1))) for Z in rows]
     return Solved(mix[0] * rows[0], mix[1] * rows[1], mix[0].inv().T / 2, mix[1].inv().T / 2)
 
 
-def _turn(size: int) -> Matrix:
+def _rotation(size: int) -> Matrix:
     return Matrix(sp.diag(TURN, sp.eye(size - 2)))
 
 
-def _free(X1: Matrix, X2: Matrix) -> Case:
+def _unconstrained(X1: Matrix, X2: Matrix) -> Case:
     sizes = {s.n: X1.cols, s.D1: X1.rows, s.D2: X2.rows, s.D: 3, s.d: 2}
     columns = {s.e_j: Matrix([1, 0]), s.e_k: Matrix([0, 1]), s.e_i: sp.eye(X1.rows)[:, 0]}
     return {s.X1: X1, s.X2: X2, s.ones: sp.ones(X1.cols, 1)} | sizes | columns
@@ -58,9 +58,9 @@ def _stationary(solved: Solved, pair: int = 0, sign: int = 1) -> Case:
     chosen = [0, min(Sigma.shape) - 1]
     U1, U2, R = G1[:, chosen], G2[:, chosen], Sigma[chosen, chosen]
     rho, Lam = Sigma[pair, pair], TURN * R * TURN.T / 2
-    F1, F2 = _turn(X1.rows), _turn(X2.rows).T
+    F1, F2 = _rotation(X1.rows), _rotation(X2.rows).T
     W1, W2 = U1 * TURN.T, U2 * TURN.T
-    return _free(X1, X2) | {
+    return _unconstrained(X1, X2) | {
         **{s.w1: G1[:, pair], s.w2: sign * G2[:, pair], s.lam1: sign * rho / 2, s.lam2: sign * rho / 2},
         **{s.u1: G1[:, pair], s.rho: rho, s.q: F1[:, pair], s.mu: rho**2},
         **{s.W1: W1, s.W2: W2, s.Lam1: Lam, s.Lam2: Lam, s.A: G1.inv() * W1, s.B: G2.inv() * W2},
@@ -68,12 +68,12 @@ def _stationary(solved: Solved, pair: int = 0, sign: int = 1) -> Case:
         s.z1: G1[:, -1] * int(Sigma[-1, :].is_zero_matrix),
         s.z2: G2[:, -1] * int(Sigma[:, -1].is_zero_matrix),
         **{s.T1: G1 * F1.T, s.T2: G2 * F2.T, s.F1: F1, s.F2: F2, s.Sigma: Sigma},
-        **_split(F1, Sigma, F2),
+        **_split_svd(F1, Sigma, F2),
         **dict(zip(s.shares, Matrix([4, 3, 2, 2, 1]) / 4, strict=True)),
     }
 
 
-def _split(F1: Matrix, Sigma: Matrix, F2: Matrix) -> Case:
+def _split_svd(F1: Matrix, Sigma: Matrix, F2: Matrix) -> Case:
     """The SVD, cut at the second singular value."""
     top, t = Sigma[0, 0], Sigma[1, 1]
     rest = Sigma.applyfunc(lambda rho: min(rho, t) / t if t else 0)
@@ -85,7 +85,7 @@ def _split(F1: Matrix, Sigma: Matrix, F2: Matrix) -> Case:
 def _feasible(solved: Solved) -> Case:
     """The constraints hold, but the weights are not stationary."""
     G1, G2 = solved.G1, solved.G2
-    A, B = _turn(G1.rows)[:, -2:], sp.eye(G2.rows)[:, :2]
+    A, B = _rotation(G1.rows)[:, -2:], sp.eye(G2.rows)[:, :2]
     weights = {s.w1: G1[:, :2] * TURN[:, 0], s.w2: G2[:, 0], s.W1: G1 * A, s.W2: G2 * B, s.A: A, s.B: B}
     return _stationary(solved) | weights | {s.lam1: 1, s.lam2: 2, s.Lam2: sp.diag(1, 2)}
 
@@ -93,22 +93,22 @@ def _feasible(solved: Solved) -> Case:
 def cases() -> list[Case]:
     """The examples, with the smallest numbers first so that counterexamples are easy to read."""
     small = worked()
-    large = _mixed("0-0+0-0+0 00000-+-+ -0+000+0-", "000+--0+0 -00+000-+ 0-00-++00 -00-000++")
+    large = _mixed_views("0-0+0-0+0 00000-+-+ -0+000+0-", "000+--0+0 -00+000-+ 0-00-++00 -00-000++")
     swapped = Solved(large.X2, large.X1, large.G2, large.G1)
-    tied = _mixed("--0++0 0+-+0-", "0--+0+ +0-0+-")
-    zero = _mixed("0--0+0+0 +000-0+-", "0--000++ 0+--0+00 +-000+-0")
+    tied = _mixed_views("--0++0 0+-+0-", "0--+0+ +0-0+-")
+    zero = _mixed_views("0--0+0+0 +000-0+-", "0--000++ 0+--0+00 +-000+-0")
     twice = Matrix([[1, 1, -1, -1], [1, 1, -1, -1]])
     on_ellipse = Matrix([1, 0]) / 2
     return [
-        *(_free(views.X1, views.X2) for views in (small, large)),
-        _free(Matrix([[1, 2, 6], [0, 1, 0]]), Matrix([[3, 0, 1]])) | {s.c1: -1},  # Not centred
+        *(_unconstrained(views.X1, views.X2) for views in (small, large)),
+        _unconstrained(Matrix([[1, 2, 6], [0, 1, 0]]), Matrix([[3, 0, 1]])) | {s.c1: -1},  # Not centred
         _stationary(small),
         *map(_feasible, (small, large)),
         _stationary(large, pair=1, sign=-1),
         _stationary(swapped, pair=2),
         _stationary(tied),
         _stationary(zero, pair=1),
-        _free(twice, twice)  # Stationary, though neither view's scatter matrix has an inverse
+        _unconstrained(twice, twice)  # Stationary, though neither view's scatter matrix has an inverse
         | {s.w1: on_ellipse, s.w2: on_ellipse, s.lam1: sp.S.Half, s.lam2: sp.S.Half},
     ]
 

@@ -12,7 +12,7 @@ def _by_view(name: str, columns: sp.Expr | int) -> tuple[Letter, Letter]:
     return Letter(name.replace("#", "1"), D1, columns), Letter(name.replace("#", "2"), D2, columns)
 
 
-def _square(name: str) -> tuple[Letter, Letter]:
+def _square_by_view(name: str) -> tuple[Letter, Letter]:
     return Letter(f"{name}1", D1, D1), Letter(f"{name}2", D2, D2)
 
 
@@ -21,7 +21,7 @@ X1, X2 = _by_view("X#", n)
 ones = Ones(r"\mathbf{1}", n, 1)
 S11, S22 = Symmetric("S11", D1, D1), Symmetric("S22", D2, D2)
 S12, S21 = Letter("S12", D1, D2), Letter("S21", D2, D1)
-M1, M2 = _square("M")
+M1, M2 = _square_by_view("M")
 
 # Random variables
 a, b = Random("a"), Random("b")
@@ -47,7 +47,7 @@ lam, lam1, lam2 = sp.symbols("lambda lambda1 lambda2", real=True)
 # Eigenvectors, and whitening
 u1, u2 = _by_view("u#", 1)
 rho, mu = sp.symbols("rho mu", real=True)
-T1, T2 = _square("T")
+T1, T2 = _square_by_view("T")
 K = Letter("K", D1, D2)
 p, q = Letter("p", D1, 1), Letter("q", D1, 1)
 
@@ -74,9 +74,9 @@ rho_sum = sp.Symbol(r"{\rho_1 + \dots + \rho_d}", real=True)
 
 # Geometry
 Z1, Z2 = _by_view("Z#", n)
-F1, F2 = _square("F")
-G1, G2 = _square("G")
-C1, C2 = _square("C")
+F1, F2 = _square_by_view("F")
+G1, G2 = _square_by_view("G")
+C1, C2 = _square_by_view("C")
 Sigma = Letter("Sigma", D1, D2)
 A, B = Letter("A", D1, d), Letter("B", D2, d)
 e_i, a_i, b_i = Letter("e_i", D1, 1), Letter("a_i", d, 1), Letter("b_i", d, 1)

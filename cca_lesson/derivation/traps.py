@@ -14,7 +14,7 @@ from cca_lesson.derivation import symbols as s
 from cca_lesson.derivation.examples import TURN, worked
 from cca_lesson.proof import scalar, tex
 
-h, g = Matrix([[1, 1, -1, -1]]), Matrix([[1, -1, 1, -1]])
+h, g = Matrix([[1, 1, -1, -1]]), Matrix([[1, -1, 1, -1]])  # Two centred rows that are uncorrelated.
 
 
 class Evidence(NamedTuple):

@@ -12,20 +12,17 @@ from cca_lesson.proof.declaring import Scope
 from cca_lesson.proof.judge import Finding, Setting
 from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, number, symbols_in
 from cca_lesson.proof.prover import QUICK, Fact
-from cca_lesson.proof.reading import MAX_LENGTH, fit, names_of, parse, read
+from cca_lesson.proof.reading import MAX_LENGTH, fit, names_of, parse
 from cca_lesson.proof.reasons import listing, reason
 from cca_lesson.proof.slips import find_slip
-from cca_lesson.proof.spelling import Unreadable, code, restore_backslashes
+from cca_lesson.proof.spelling import Unreadable, code, restore_backslashes, statements
 from cca_lesson.proof.step import Step, facts_of
 from cca_lesson.proof.typeset import RELATIONS, explain, inline, latex, pieces
 from cca_lesson.proof.work import Line, LineStatus, Work
 
 MAX_LINES = 200
 FAILED = "The checker itself failed on this line"
-_BREAKS = r"⇒|⟹|⇔|=>|\\(?:Rightarrow|implies|iff)\b|;|；"
 _SEPARATORS = r"[=≤≥<>,;]+|\\[lg]e"  # A chain counts as one line for each of its links.
-_KEYWORD = r"\s*(let|given|goal)\b\s*[:：]?"
-_LEAD_IN = r"\s*(?:(?:so|hence|thus|then|therefore|and)\b|∴)?,?"
 
 
 def board(text: str, given: Step | Iterable[Step] = (), goal: str | None = None) -> Work:
@@ -49,27 +46,6 @@ def board(text: str, given: Step | Iterable[Step] = (), goal: str | None = None)
     return Board(steps).write(text if goal is None else f"{text}\ngoal {restore_backslashes(goal)}")
 
 
-def _statements(line: str) -> Iterator[tuple[str, str]]:
-    """The keyword and the text of each statement on a line. Arrows and commas part statements."""
-    keyword = ""
-    for piece in re.split(_BREAKS, re.sub(r"\\;", " ", line.partition("#")[0])):
-        found = re.match(_KEYWORD, piece, flags=re.I)
-        keyword = found[1].lower() if found else keyword
-        body = piece[(found or re.match(_LEAD_IN, piece, flags=re.I)).end() :]  # type: ignore[union-attr]
-        depth, start, parts = 0, 0, []
-        for i, character in enumerate(body + ","):
-            depth += (character in "([{（") - (character in ")]}）")
-            is_comma = character in ",，" and depth <= 0 and body[i - 1 : i] != "\\" and keyword != "let"
-            if is_comma or i == len(body):
-                parts.append(body[start:i].strip())
-                start = i + 1
-        shared = re.search(
-            r"\s(?:invertible|positive|nonzero|symmetric)$", parts[-1]
-        )  # given A, B invertible
-        for part in filter(None, parts):
-            yield keyword, part + (shared[0] if shared and re.fullmatch(r"\S+", part) else "")
-
-
 class Board:
     """A board as it fills: what is known, and what has been said of each line."""
 
@@ -85,7 +61,7 @@ class Board:
         self.scope.use(*stated)
         self._setting: Setting | None = None
         self._doubtful: list[Fact] = []  # The lines that are not proved.
-        self._above: list[Node] = [side for fact in self._facts for side in fact.claim[::2]]
+        self._above: list[Node] = [side for fact in self._facts for side in fact.claim.sides]
         self._last: Node | None = None  # The side that a line starting with = goes on from.
         self._chains: list[list[tuple[Claim, bool]]] = []
         self._goals: list[str] = []
@@ -105,33 +81,31 @@ class Board:
         """Judge a text, and return all that is on the board."""
         rows = restore_backslashes(text).splitlines()
         if sum(max(len(re.findall(_SEPARATORS, row)), 1) for row in rows if row.strip()) > MAX_LINES:
-            self._say("…", (), "unreadable", f"A board may have {MAX_LINES} lines at most: split it.")
+            self._say("…", "unreadable", f"A board may have {MAX_LINES} lines at most: split it.")
             rows = []
         for row in rows:
-            for keyword, body in _statements(row) if len(row) <= MAX_LENGTH else [("", row)]:
+            for keyword, body in statements(row) if len(row) <= MAX_LENGTH else [("", row)]:
+                typed = f"{keyword} {body}"
                 try:
                     self._statement(keyword, body)
                 except Unreadable as error:
-                    self._say(f"{keyword} {body}", (), "unreadable", _with_place(error, body))
+                    self._say(typed, "unreadable", error.located_in(body))
                     self._last = None
                 except Misfit as misfit:
-                    self._say(f"{keyword} {body}", (), "shape", explain(misfit))
+                    self._say(typed, "shape", explain(misfit))
                 except Exception as error:  # Whatever was typed, the learner keeps the verdicts on the rest.
-                    self._say(
-                        f"{keyword} {body}", (), "unproved", f"{FAILED} ({code(type(error).__name__)})."
-                    )
+                    self._say(typed, "unproved", f"{FAILED} ({code(type(error).__name__)}).")
         return Work(tuple(self.entries), *self._outcome())
 
     def _statement(self, keyword: str, body: str) -> None:
-        scope = self.scope
         if keyword == "goal":
             self._goals.append(body)
         elif keyword == "let":
-            echo, claims = scope.let(body)
+            echo, claims = self.scope.let(body)
             self._assume(claims, f"the declaration of {echo.partition(':')[0]}")
             self.entries.append(f"Let {echo}")
         elif keyword == "given":
-            for claim in [fit(claim) for claim in read(body, scope.names, scope.definitions)]:
+            for claim in self.scope.read(body):
                 count = sum(isinstance(entry, str) and entry.startswith("Given (G") for entry in self.entries)
                 self._assume([claim], f"(G{count + 1})")
                 self.entries.append(f"Given (G{count + 1}) {inline(pieces(claim))}")
@@ -142,21 +116,20 @@ class Board:
         for claim in claims:
             self.scope.use(claim.gap)
             self._facts.append(Fact(claim, label, cost=1.1))
-            self._above[:0] = claim[::2]
+            self._above[:0] = claim.sides
         self._setting = None
 
     def _chain(self, body: str) -> None:
         sides, relations = parse(body, self.scope.names, self.scope.definitions)
         goes_on = len(sides) == len(relations)
-        if goes_on and (self._last is None or not sides):
-            raise Unreadable(
-                "There is no readable line above for this one to go on from: give it a left side.", 0
-            )
-        self.scope.use(*sides)
-        if goes_on:
-            sides.insert(0, self._last)  # type: ignore[arg-type]
-        else:
+        if not goes_on:
             self._chains.append([])
+        elif self._last and sides:
+            sides.insert(0, self._last)
+        else:
+            problem = "There is no readable line above for this one to go on from: give it a left side."
+            raise Unreadable(problem, 0)
+        self.scope.use(*sides)
         self._last = sides[-1]
         if not relations:
             self.entries.append(f"Start from ${latex(sides[0])}$")
@@ -174,9 +147,13 @@ class Board:
         prover.start_clock()
         if not prover.prove(claim, QUICK[:1], links):
             return None
-        self._facts.append(Fact(claim, f"lines {self._lines - len(run) + 1}–{self._lines}", False, cost=0.95))
-        self.setting.add(self._facts[-1])
-        return self._facts[-1]
+        return self._build_on(claim, f"lines {self._lines - len(run) + 1}–{self._lines}", cost=0.95)
+
+    def _build_on(self, proved: Claim, label: str, cost: float) -> Fact:
+        fact = Fact(proved, label, assumed=False, cost=cost)
+        self._facts.append(fact)
+        self.setting.add(fact)
+        return fact
 
     def _judge(self, written: Claim, text: str, in_chain: bool) -> None:
         setting, label = self.setting, f"line {self._lines + 1}"
@@ -188,20 +165,18 @@ class Board:
             finding = setting.judge(claim)
         except Misfit as misfit:
             claim, finding = written, Finding("shape", explain(misfit))
-            if in_chain and self._chains[-1] and not self._fits(written.left):
+            if in_chain and self._chains[-1] and not self._fits_chain(written.left):
                 self._chains[-1].append((claim, False))
-                self._say(
-                    text, shown, "carried", f"It goes on from line {self._lines}, whose shapes don't fit."
-                )
+                said = f"It goes on from line {self._lines}, whose shapes don't fit."
+                self._say(text, "carried", said, shown)
                 return
         self._chains[-1].append((claim, finding.status == "proved"))
-        line = Line(self._lines + 1, text, shown, finding.status, finding.explanation)  # type: ignore[arg-type]
+        line = Line(self._lines + 1, text, shown, finding.status, finding.explanation)
         if finding.status == "proved" and finding.found:
             found = setting.prover.simplest(claim, finding.found)
             said = reason(claim, found, setting.prover, in_chain)
             line = replace(line, reason=said, uses=tuple(dict.fromkeys(fact.label for fact in found.uses)))
-            self._facts.append(Fact(claim, label, assumed=False, cost=1.0))
-            setting.add(self._facts[-1])
+            self._build_on(claim, label, cost=1.0)
         else:
             line = self._explained(line, written, claim, finding, in_chain)
             if finding.status != "shape":
@@ -216,7 +191,7 @@ class Board:
             return False
         return self.setting.judge(claim._replace(left=before[0][0].left)).status == "proved"
 
-    def _fits(self, side: Node) -> bool:
+    def _fits_chain(self, side: Node) -> bool:
         """Whether a side that the chain has reached has the chain's shape."""
         try:
             return bool(fit(Claim(self._chains[-1][0][0].left, "=", side), self._above))
@@ -229,40 +204,37 @@ class Board:
             return replace(line, status="carried", reason="This side is right again. The slip is further up.")
         may_follow = self._doubtful and finding.status != "shape" and not finding.conditions
         if may_follow and (sources := listing(origins(claim, self.setting, self._doubtful))):
+            follows = f"It follows from {sources}"
             if finding.status == "false":
-                return replace(
-                    line, status="carried", reason=f"It follows from {sources}, so look further up."
-                )
-            return replace(line, reason=f"It follows from {sources}, but that is not proved.")
+                return replace(line, status="carried", reason=f"{follows}, so look further up.")
+            return replace(line, reason=f"{follows}, but that is not proved.")
         if finding.status == "unproved":
             return line
         slip = find_slip(written, self.setting, self._above, in_chain)
         evidence = self.setting.counterexample(claim, finding) if finding.example else finding.explanation
         if slip is None:
-            return replace(line, reason=evidence, evidence=evidence)
-        return replace(line, slip=slip.kind, reason=f"{slip.sentence} {evidence}", evidence=evidence)
+            return replace(line, reason=evidence)
+        return replace(line, slip=slip.kind, reason=f"{slip.sentence} {evidence}")
 
-    def _say(self, text: str, shown: tuple[str, ...], status: LineStatus, said: str) -> None:
+    def _say(self, text: str, status: LineStatus, said: str, shown: tuple[str, ...] = ()) -> None:
         self.entries.append(Line(self._lines + 1, text.strip(), shown, status, said))
 
     def _outcome(self) -> tuple[bool, str]:
         """Whether every goal is reached, and that in a sentence."""
-        reached, sentences = [], []
+        missed, sentences = False, []
         for text in self._goals:
             try:
-                claims = [fit(claim) for claim in read(text, self.scope.names, self.scope.definitions)]
+                claims = self.scope.read(text)
             except (Unreadable, sp.ShapeError) as error:
                 problem = explain(error) if isinstance(error, Misfit) else str(error)
-                reached.append(False)
+                missed = True
                 sentences.append(f"**The goal can't be read.** {problem}")
                 continue
-            reached.append(
-                all(any(self.setting.restates(c, goal) for c in self._results()) for goal in claims)
-            )
-            sentences.append(
-                f"**{'✓ Goal reached' if reached[-1] else 'Still to reach'}:** {inline(pieces(*claims))}"
-            )
-        return bool(reached) and all(reached), "\n\n".join(sentences)
+            reached = all(any(self.setting.restates(c, goal) for c in self._results()) for goal in claims)
+            missed |= not reached
+            headline = "✓ Goal reached" if reached else "Still to reach"
+            sentences.append(f"**{headline}:** {inline(pieces(*claims))}")
+        return bool(self._goals) and not missed, "\n\n".join(sentences)
 
     def _results(self) -> Iterator[Claim]:
         """Each proved line, and each claim that joins the ends of a run of proved lines in one chain."""
@@ -272,17 +244,3 @@ class Board:
                 relations = {claim.relation for claim in claims} - {"="}
                 if all(proved) and (len(claims) == 1 or relations <= set("≤<") or relations <= set("≥>")):
                     yield Claim(claims[0].left, min(relations, default="="), claims[-1].right)
-
-
-def _with_place(error: Unreadable, text: str) -> str:
-    if error.place is None:
-        return str(error)
-    before = text[: error.place].strip()
-    where = (
-        "at the end"
-        if error.place >= len(text)
-        else f"after {code(before[-20:])}"
-        if before
-        else "at the start"
-    )
-    return f"{error} *Look {where}.*"

@@ -1,11 +1,14 @@
-"""Turns SymPy expressions into trees, and trees into SymPy expressions."""
+"""Turns SymPy expressions and the kernel's polynomials into trees, and trees into SymPy expressions."""
 
 import operator
+from collections.abc import Mapping
+from fractions import Fraction
 from functools import reduce
 
 import sympy as sp
 
 from cca_lesson.proof import notation
+from cca_lesson.proof.kernel.algebra import Alphabet, Polynomial
 from cca_lesson.proof.kernel.calculus import simpler
 from cca_lesson.proof.kernel.tree import NUMBER, Claim, Node, is_number, make, number, power, symbol
 from cca_lesson.proof.notation import BasisSum, E, FormalInverse, Gradient, Scalar, scalar
@@ -82,7 +85,7 @@ def to_tree(expr: sp.Basic) -> Node:
             return make("sum", *sorted(map(to_tree, expr.args), key=lambda term: term.op == "minus"))
         case sp.Mul():
             args = [x for arg in expr.args for x in ([arg] if arg.is_Matrix else sp.Mul.make_args(arg))]
-            return _product(list(map(to_tree, args)), sum(isinstance(arg, Scalar) for arg in args))
+            return _product_tree(list(map(to_tree, args)), sum(isinstance(arg, Scalar) for arg in args))
     op = next((op for kind, op in _OPERATIONS.items() if isinstance(expr, kind)), None)
     if op:
         return make(op, *map(to_tree, expr.args))
@@ -90,9 +93,9 @@ def to_tree(expr: sp.Basic) -> Node:
     return Node("other", tuple(map(symbol, free)), expr)
 
 
-def _product(factors: list[Node], scalars: int) -> Node:
+def _product_tree(factors: list[Node], scalars: int) -> Node:
     if factors[0].op == "minus":
-        return make("minus", _product([factors[0].args[0], *factors[1:]], scalars))
+        return make("minus", _product_tree([factors[0].args[0], *factors[1:]], scalars))
     below = [f for f in factors if f.op == "power" and f.value < 0 and is_number(f)]
     above = [f for f in factors if f not in below and f != number(1)] or [number(1)]
     if scalars == 1 and above[-1].op == "product" and all(map(is_number, above)):
@@ -101,6 +104,34 @@ def _product(factors: list[Node], scalars: int) -> Node:
         return make("product", *above)
     divisors = [f.args[0] if f.value == -1 else power(f.args[0], -f.value) for f in below]
     return make("fraction", make("product", *above), make("product", *divisors))
+
+
+def tree_of(kernel: Alphabet, polynomial: Polynomial, short: Mapping[str, Node] | None = None) -> Node:
+    """A polynomial as a tree. `short` has names for some words of two letters."""
+
+    def letters(word: str) -> list[Node]:
+        if short and word[:2] in short:
+            return [short[word[:2]], *letters(word[2:])]
+        if not word:
+            return []
+        code = ord(word[0])
+        node = kernel.meanings[chr(code - code % 4)]
+        node = power(node, -1) if code & 1 else node
+        return [make("transpose", node) if code & 2 else node, *letters(word[1:])]
+
+    def atom_of(atom: str, exponent: int | Fraction) -> Node:
+        node = make("product", *letters(atom))
+        node = node if kernel.shapes[atom[0]][0] == 1 else make("trace", node)
+        return node if exponent == 1 else power(node, exponent)
+
+    terms = []
+    for (powers, word), c in sorted(polynomial.terms.items(), key=lambda item: item[1] < 0):
+        factors = [number(abs(c))] * (abs(c) != 1) + [atom_of(*item) for item in powers] + letters(word)
+        if not word and polynomial.shape != NUMBER:
+            factors.append(Node("identity", value=polynomial.shape))
+        term = make("product", *factors) if factors else number(1)
+        terms.append(make("minus", term) if c < 0 else term)
+    return make("sum", *terms) if terms else Node("zero", value=polynomial.shape)
 
 
 def to_sympy(node: Node) -> sp.Expr:

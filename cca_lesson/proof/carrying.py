@@ -44,6 +44,6 @@ def _side_by_side(claim: Claim, found: Found, prover: Prover) -> bool:
 
 
 def _collapses(claim: Claim, found: Found, prover: Prover) -> bool:
-    terms = [term for side in claim[::2] for term in (side.args if side.op == "sum" else [side])]
+    terms = [term for side in claim.sides for term in (side.args if side.op == "sum" else [side])]
     terms = [term for term in terms if prover.kernel.expand(term).terms]
     return len(terms) > 1 and any(prover.prove(Claim.about(t, "="), QUICK[:1], found.uses) for t in terms)

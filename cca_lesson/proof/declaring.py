@@ -10,15 +10,15 @@ from cca_lesson.proof.kernel.tree import (
     Claim,
     Definitions,
     Node,
-    Unsupported,
+    Shape,
     make,
     shape,
     symbol,
     symbols_in,
 )
 from cca_lesson.proof.notation import Letter, Symmetric
-from cca_lesson.proof.reading import fit, parse
-from cca_lesson.proof.restating import Trusting
+from cca_lesson.proof.reading import fit, parse, read
+from cca_lesson.proof.restating import are_equal
 from cca_lesson.proof.spelling import Unreadable, code, key_of, respell
 from cca_lesson.proof.typeset import inline, latex, pieces
 
@@ -39,10 +39,13 @@ class Scope:
         self.used: set[sp.Expr] = set()
 
     def use(self, *nodes: Node) -> None:
-        found = symbols_in(list(nodes), self.definitions)
-        self.used.update(
-            found, (size for x in found if x.is_Matrix for s in x.shape for size in s.free_symbols)
-        )
+        """Note that the symbols in some trees, and their sizes, can no longer be taken over."""
+        for x in symbols_in(nodes, self.definitions):
+            self.used.update([x], *(size.free_symbols for size in getattr(x, "shape", ())))
+
+    def read(self, text: str) -> list[Claim]:
+        """The claims of a statement in these names, with their shapes fitted."""
+        return [fit(claim) for claim in read(text, self.names, self.definitions)]
 
     def let(self, text: str) -> tuple[str, list[Claim]]:
         """Carry out a `let`. Return it in Markdown, and what it assumes. An error changes nothing."""
@@ -60,7 +63,7 @@ class Scope:
 
     def _declare(self, names: list[str], description: str) -> tuple[str, list[Claim]]:
         found = re.search(SHAPE, description)
-        size = tuple(self._size(x) for x in found.groups() if x) if found else NUMBER
+        size = tuple(self._size_named(x) for x in found.groups() if x) if found else NUMBER
         words = re.findall(r"\w+", re.sub(SHAPE, " ", description, count=1).lower().replace("non-", "non"))
         allowed = {"symmetric", "invertible"} if size != NUMBER else SIGNS.keys()
         if wrong := [word for word in words if word not in {*allowed, *FILLERS}]:
@@ -72,7 +75,7 @@ class Scope:
             raise Unreadable("A matrix or vector needs its shape, as in `n×p` or `n×1`.")
         if size[0] != size[1] and allowed & set(words):
             raise Unreadable("Only a square matrix can be symmetric or invertible.")
-        nodes = [symbol(self._new(name, size, "symmetric" in words)) for name in names]
+        nodes = [symbol(self._declared("".join(name.split()), size, "symmetric" in words)) for name in names]
         claims = [Claim.about(node, SIGNS[word]) for node in nodes for word in words if word in SIGNS]
         claims += [
             Claim(node, "=", make("transpose", node))  # It was here before, and was not symmetric.
@@ -91,46 +94,35 @@ class Scope:
         self.use(meaning)
         plain, argument, _ = name.partition("(")  # f(w) = … defines f, which may be written either way.
         old = self.names.get(key_of(plain))
-        if old in self.used and self._same(symbol(old), meaning):
+        if old in self.used and are_equal(symbol(old), meaning, self.definitions):
             return inline(pieces(Claim(symbol(old), "=", meaning)))
-        new = self._new(plain, shape(meaning), symmetric=False, must_be_new=True)
+        new = self._new("".join(plain.split()), shape(meaning))
         self.definitions[new] = meaning
         self.names |= {key_of(name): new} if argument else {}
         return inline(pieces(Claim(symbol(new), "=", meaning)))
 
-    def _same(self, first: Node, second: Node) -> bool:
-        kernel = Trusting(self.definitions)
-        try:
-            return kernel.expand(first) == kernel.expand(second)
-        except Unsupported:
-            return False
-
-    def _size(self, name: str) -> sp.Expr:
+    def _size_named(self, name: str) -> sp.Expr:
         if name.isdigit():
             if not 0 < int(name[:9]) <= MAX_FIXED_SIZE:
                 raise Unreadable(f"A size is a number from 1 to {MAX_FIXED_SIZE}, or a letter for any size.")
             return sp.Integer(name)
         old = self.names.get(key_of(name))
         if old is None or not old.is_integer:
-            old = self._take(name, sp.Symbol(name, integer=True, positive=True))
+            old = self._bind(name, sp.Symbol(name, integer=True, positive=True))
         self.used.add(old)
         return old
 
-    def _new(
-        self, name: str, size: tuple[sp.Expr, ...], symmetric: bool, must_be_new: bool = False
-    ) -> sp.Expr:
-        name = re.sub(r"\s", "", name)
-        old = self.names.get(key_of(name))
-        if old in self.used and not must_be_new and shape(symbol(old)) == size:
-            return old
-        return self._take(
-            name,
-            sp.Symbol(name, real=True)
-            if size == NUMBER
-            else (Symmetric if symmetric else Letter)(name, *size),
-        )
+    def _new(self, name: str, size: Shape, symmetric: bool = False) -> sp.Expr:
+        kind = Symmetric if symmetric else Letter
+        return self._bind(name, sp.Symbol(name, real=True) if size == NUMBER else kind(name, *size))
 
-    def _take(self, name: str, new: sp.Expr) -> sp.Expr:
+    def _declared(self, name: str, size: Shape, symmetric: bool) -> sp.Expr:
+        """The symbol in use, if it has this name and shape. Else a new one."""
+        old = self.names.get(key_of(name))
+        return old if old in self.used and shape(symbol(old)) == size else self._new(name, size, symmetric)
+
+    def _bind(self, name: str, new: sp.Expr) -> sp.Expr:
+        """Give a name to a symbol. Whatever was defined from its old symbol goes with that."""
         old = self.names.get(key_of(name))
         if not re.fullmatch(NAME, name) or len(name) > 30 or key_of(name) in RESERVED:
             raise Unreadable(
@@ -138,7 +130,6 @@ class Scope:
             )
         if old in self.used:
             raise Unreadable(f"{code(name)} already means something else on this board: choose another name.")
-        # Whatever was defined from the old symbol goes with it.
         gone = {old, *(x for x in self.definitions if old in symbols_in([symbol(x)], self.definitions))}
         self.definitions = {x: meaning for x, meaning in self.definitions.items() if x not in gone}
         self.names = {key: x for key, x in self.names.items() if x not in gone} | {key_of(name): new}

@@ -39,7 +39,7 @@ class Example:
     ) -> None:
         self.given, self.definitions, self.seed = dict(given), definitions, seed
         self.is_exact, self._kind = not solved, kind
-        self._values = dict(solved or {})
+        self._values: dict[sp.Expr, np.ndarray] = dict(solved or {})
         self._peak = 1.0  # The largest term met, which sets the size of rounding errors.
 
     def exactly(self) -> "Example":
@@ -89,19 +89,15 @@ class Example:
     def _evaluate(self, node: Node) -> np.ndarray:
         if node.op == "symbol":
             return self._symbol(node.value)
-        if node.op in ("gradient", "basis_sum", "fraction", "norm") or (
-            node.args and node.args[0].op == "norm"
-        ):
-            basic = simpler(node, self.definitions)
-            if basic is not node:
-                return self._evaluate(basic)
+        if (basic := simpler(node, self.definitions)) is not node:
+            return self._evaluate(basic)
         args = [self._evaluate(arg) for arg in node.args]
         match node.op:
             case "number":
                 return self._array(node.value)
             case "identity" | "zero":
                 rows, cols = (self.size(size) for size in node.value)
-                return np.eye(rows, cols, dtype=int).astype(self._kind)[None] * int(node.op == "identity")
+                return (np.eye(rows, cols, dtype=int) * (node.op == "identity")).astype(self._kind)[None]
             case "sum":
                 if self._kind is float:
                     self._peak = max(self._peak, *(np.abs(arg).max() for arg in args))
@@ -113,12 +109,12 @@ class Example:
             case "transpose":
                 return args[0].swapaxes(-1, -2)
             case "trace":
-                return np.trace(args[0], axis1=-2, axis2=-1)[..., None, None]
+                return np.asarray(np.trace(args[0], axis1=-2, axis2=-1))[..., None, None]
             case "mean":
-                return args[0].sum(axis=-3, keepdims=True) / args[0].shape[-3]
+                return np.asarray(args[0].sum(axis=-3, keepdims=True) / args[0].shape[-3])
             case "power":
                 return self._power(args[0], node.value)
-        return self._other(node)
+        return self._left_to_sympy(node)
 
     def size(self, size: sp.Expr) -> int:
         if size.is_Symbol:
@@ -156,7 +152,7 @@ class Example:
         if base.shape[-2:] == (1, 1):
             if self._kind is float and exponent < 0 and np.abs(base).min() < 1e-10:
                 raise Undefined("it divides by zero")
-            return base ** (float(exponent) if self._kind is float else exponent)
+            return np.asarray(base ** (float(exponent) if self._kind is float else exponent))
         if not exponent.is_Integer:
             raise Unsupported("It takes a root of a matrix.")
         if self._kind is object:
@@ -165,7 +161,7 @@ class Example:
             raise Undefined("it inverts a matrix that has no inverse")
         return np.linalg.matrix_power(base, int(exponent))
 
-    def _other(self, node: Node) -> np.ndarray:
+    def _left_to_sympy(self, node: Node) -> np.ndarray:
         """Let SymPy work out what the checker has no rule for, such as a determinant."""
         result = node.value.xreplace({arg.value: self.exactly().value(arg) for arg in node.args}).doit()
         try:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
-from typing import Any
+from itertools import islice, tee
+from typing import Any, Literal
 
 import sympy as sp
 
@@ -19,7 +19,6 @@ from cca_lesson.proof.kernel.tree import (
     Random,
     Unsupported,
     check_shapes,
-    parts,
     symbol,
     symbols_in,
 )
@@ -27,7 +26,6 @@ from cca_lesson.proof.prover import QUICK, SECONDS, THOROUGH, Fact, Found, Hint,
 from cca_lesson.proof.restating import restates
 from cca_lesson.proof.sampling import draw_examples
 from cca_lesson.proof.typeset import explain, formula, latex
-from cca_lesson.proof.verdict import Status
 
 DRAWN = 3  # How many examples are drawn, besides those supplied.
 MAX_CONDITIONS = 4
@@ -39,7 +37,7 @@ NO_PROOF = "It held on every example, but no proof was found. Try a smaller step
 class Finding:
     """What became of a claim. `conditions` are what its inverses and roots need, and is not given."""
 
-    status: Status
+    status: Literal["proved", "false", "shape", "unproved"]
     explanation: str = ""
     found: Found | None = None
     example: Example | None = None
@@ -54,7 +52,6 @@ class Setting:
     ) -> None:
         self.definitions, self.facts, self.cases = dict(definitions), list(facts), cases
         self.premises = [fact.claim for fact in self.facts if fact.assumed]
-        self._drawn: list[Example] = []
         self._supposing: dict[Claim, Setting] = {}
 
     @cached_property
@@ -67,15 +64,14 @@ class Setting:
         return [example for example in examples if all(map(example.meets, self.premises))]
 
     @cached_property
-    def _drawing(self) -> Iterator[Example]:
+    def _drawn(self) -> Iterator[Example]:
         return islice(draw_examples(self.premises, self.definitions, is_needed=not self.supplied), DRAWN)
 
     def examples(self) -> Iterator[Example]:
         """The supplied examples, and then drawn ones, which are solved for only when they are asked for."""
         yield from self.supplied
-        for index in range(DRAWN):
-            self._drawn += islice(self._drawing, int(index == len(self._drawn)))
-            yield from self._drawn[index : index + 1]
+        self._drawn, from_the_start = tee(self._drawn)
+        yield from from_the_start
 
     def add(self, fact: Fact) -> None:
         """Build on a claim that was proved here."""
@@ -105,13 +101,12 @@ class Setting:
                     return refuted
                 if found := self.prover.prove(claim, budgets, hint=hint):
                     return Finding("proved", found=found)
-        except Unmet as unmet:
-            return self._refute(claim, self.examples()) or self._suppose(
-                claim, unmet.condition, conditions_left
-            )
-        except Unsupported as reason:
-            undecided = Finding("unproved", f"The checker can't decide this. {reason}")
-            return self._refute(claim, self.examples()) or undecided
+        except Unsupported as obstacle:
+            if refuted := self._refute(claim, self.examples()):
+                return refuted
+            if isinstance(obstacle, Unmet):
+                return self._suppose(claim, obstacle.condition, conditions_left)
+            return Finding("unproved", f"The checker can't decide this. {obstacle}")
         return Finding("unproved", NO_PROOF)
 
     def _refute(self, claim: Claim, examples: Iterable[Example]) -> Finding | None:
@@ -130,9 +125,8 @@ class Setting:
         inner = Finding("unproved")
         if conditions_left and condition not in self.premises and self.prover.seconds_left > 0:
             if condition not in self._supposing:
-                self._supposing[condition] = Setting(
-                    self.definitions, [*self.facts, Fact(condition, "")], self.cases
-                )
+                facts = [*self.facts, Fact(condition, "")]
+                self._supposing[condition] = Setting(self.definitions, facts, self.cases)
             self._supposing[condition].prover.deadline = self.prover.deadline
             inner = self._supposing[condition]._judge(claim, conditions_left - 1)
         if inner.status == "false":
@@ -160,7 +154,7 @@ class Setting:
             pass
         return None
 
-    def values(self, example: Example, nodes: list[Node], deep: bool = False) -> dict[sp.Expr, Value]:
+    def values(self, example: Example, nodes: Iterable[Node], deep: bool = False) -> dict[sp.Expr, Value]:
         """The values of the symbols in some trees and, if `deep`, in their definitions."""
         values, exact = {}, example.exactly()
         for x in sorted(symbols_in(nodes, self.definitions if deep else {}), key=str):
@@ -174,32 +168,23 @@ class Setting:
         example = finding.example
         assert example is not None
         shown = [
-            f"${latex(symbol(x))} = {_show(value)}$" + " (equally likely values)" * isinstance(x, Random)
-            for x, value in self.values(example, [claim.left, claim.right]).items()
+            f"${latex(symbol(x))} = {_rounded_latex(value)}$"
+            + " (equally likely values)" * isinstance(x, Random)
+            for x, value in self.values(example, claim.sides).items()
             if not value.is_Matrix or max(value.shape) <= 5
         ]
-        left, right = (
-            "" if finding.explanation else _show(example.exactly().value(side))
-            for side in (claim.left, claim.right)
-        )
-        outcome = finding.explanation or f"the left side is ${left}$ and the right side is ${right}$"
+        sides = (f"${_rounded_latex(example.exactly().value(side))}$" for side in claim.sides)
+        outcome = finding.explanation or "the left side is {} and the right side is {}".format(*sides)
         lead = "The premises allow" if example.is_exact else "A numerical example that meets the premises has"
         if not shown:
             return f"On {'an' if example.is_exact else 'a numerical'} example, {outcome}."
         return f"{lead} {', '.join(shown)}. There {outcome}."
 
 
-def _show(value: Value) -> str:
-    value = value.xreplace(
-        {x: sp.Float(round(x, 9), 3) if abs(x) > 1e-9 else sp.S.Zero for x in value.atoms(sp.Float)}
-    )
-    return sp.latex(value[0] if value.is_Matrix and value.shape == (1, 1) else value)
-
-
-def has_fixed_size(claim: Claim) -> bool:
-    """Whether a claim is about matrices with a stated number of rows or columns."""
-    shapes = (getattr(part.value, "shape", ()) for part in parts(claim.gap) if part.op == "symbol")
-    return any(size.is_Integer and size > 1 for shape in shapes for size in shape)
+def _rounded_latex(value: Value) -> str:
+    rounded = {x: sp.Float(round(x, 9), 3) if abs(x) > 1e-9 else sp.S.Zero for x in value.atoms(sp.Float)}
+    value = value.xreplace(rounded)
+    return str(sp.latex(value[0] if value.is_Matrix and value.shape == (1, 1) else value))
 
 
 def fixes_a_size(claim: Claim, definitions: Definitions) -> bool:

@@ -4,6 +4,9 @@ SymPy simplifies while Python builds an expression. It cancels ``A.I * A`` wheth
 and ``x + y - y`` whatever the shapes. Expressions made from a `Letter` keep these for the checker to see.
 """
 
+# SymPy has no types, and every class here extends one of its own.
+# mypy: allow-subclassing-any
+
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
@@ -11,7 +14,7 @@ from typing import Any
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from cca_lesson.proof.kernel.tree import NUMBER, Random
+from cca_lesson.proof.kernel.tree import NUMBER, Random, Shape
 
 __all__ = ["BasisSum", "E", "Gradient", "Identity", "Letter", "Ones", "Random", "Symmetric", "scalar"]
 
@@ -158,8 +161,8 @@ class FormalInverse(Careful, sp.MatrixExpr):
     """An inverse that may not exist."""
 
     @property
-    def shape(self) -> tuple[sp.Expr, sp.Expr]:
-        return self.args[0].shape[::-1]
+    def shape(self) -> Shape:
+        return self.args[0].cols, self.args[0].rows
 
     def doit(self, **hints: Any) -> sp.MatrixExpr:
         matrix = self.args[0].doit(**hints)
@@ -169,7 +172,7 @@ class FormalInverse(Careful, sp.MatrixExpr):
         return self if isinstance(self.args[0], Symmetric) else sp.Transpose(self)
 
     def _latex(self, printer: LatexPrinter) -> str:
-        return printer._print(sp.MatPow(self.args[0], -1))
+        return str(printer._print(sp.MatPow(self.args[0], -1)))
 
     def _sympystr(self, printer: Any) -> str:
         inside = printer._print(self.args[0])
@@ -185,7 +188,7 @@ class Scalar(sp.Expr):
         return scalar(self.args[0].doit(**hints))
 
     def _latex(self, printer: LatexPrinter) -> str:
-        return printer._print(self.args[0])
+        return str(printer._print(self.args[0]))
 
     def _sympystr(self, printer: Any) -> str:
         return f"scalar({printer._print(self.args[0])})"
@@ -216,8 +219,8 @@ class Gradient(Careful, sp.MatrixExpr):
     """``Gradient(f, W)``: the partial derivatives of the number f, laid out in the shape of W."""
 
     @property
-    def shape(self) -> tuple[sp.Expr, sp.Expr]:
-        return getattr(self.args[1], "shape", (sp.S.One, sp.S.One))
+    def shape(self) -> Shape:
+        return getattr(self.args[1], "shape", NUMBER)
 
     def _latex(self, printer: LatexPrinter) -> str:
         function, variable = map(printer._print, self.args)

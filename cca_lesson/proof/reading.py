@@ -67,7 +67,9 @@ def _rational(text: str, token: Token) -> sp.Rational:
 
 
 @v_args(inline=True)
-class _Trees(Transformer[Token, Any]):
+class _TreeBuilder(Transformer[Token, Any]):
+    """One method for each rule of the grammar. A rule without one is the operation of its name."""
+
     def line(self, *items: Any) -> tuple[Any, ...]:
         return items
 
@@ -127,13 +129,13 @@ class _Trees(Transformer[Token, Any]):
 
     def __default__(self, op: str, args: list[Any], meta: Any) -> Any:
         if op.startswith("_"):  # One of lark's own rules, for a repetition.
-            return super().__default__(op, args, meta)
+            return super().__default__(op, args, meta)  # type: ignore[no-untyped-call, unused-ignore]
         return make(str(op), *args)
 
 
 @cache
 def _parser() -> Lark:
-    return Lark(GRAMMAR, start="line", parser="lalr", transformer=_Trees(), maybe_placeholders=False)
+    return Lark(GRAMMAR, start="line", parser="lalr", transformer=_TreeBuilder(), maybe_placeholders=False)
 
 
 def names_of(symbols: Iterable[sp.Expr]) -> dict[str, sp.Expr]:
@@ -153,28 +155,28 @@ def parse(text: str, names: Names, definitions: Definitions) -> tuple[list[Node]
             if token.type == "NAME":
                 token.value = names[re.sub(r"[\s_]", "", token)]
             parser.feed_token(token)
-        items = parser.feed_eof()
+        items = parser.feed_eof()  # type: ignore[no-untyped-call, unused-ignore]
     except UnexpectedToken as error:
         if error.token.type != "$END":
             raise Unreadable(f"{code(error.token)} is out of place.", error.token.start_pos) from None
         unclosed = plain.count("(") > plain.count(")") or plain.count("‖") % 2
-        raise Unreadable(
-            "A bracket is not closed." if unclosed else "The line stops short.", len(text)
-        ) from None
+        problem = "A bracket is not closed." if unclosed else "The line stops short."
+        raise Unreadable(problem, len(text)) from None
     sides = [item for item in items if isinstance(item, Node)]
     for side in sides:
-        _size(side, definitions, MAX_DEPTH)
+        _count_parts(side, definitions, MAX_DEPTH)
     spelt = {"==": "=", "!=": "invertible"}
     return sides, [spelt.get(item, str(item)) for item in items if isinstance(item, Token)]
 
 
-def _size(node: Node, definitions: Definitions, depth: int) -> int:
+def _count_parts(node: Node, definitions: Definitions, depth: int) -> int:
+    """How many parts a tree has once it is written out. Raises `Unreadable` if it is too large."""
     if not depth:
         raise Unreadable(f"The line is nested more than {MAX_DEPTH} deep: split it.")
     args = [definitions[node.value]] if node.op == "symbol" and node.value in definitions else node.args
     size = 1
     for arg in args:
-        size += _size(arg, definitions, depth - 1) * (abs(node.value.p) if node.op == "power" else 1)
+        size += _count_parts(arg, definitions, depth - 1) * (abs(node.value.p) if node.op == "power" else 1)
         size *= 4 if node.op == "gradient" else 1
         if size > MAX_SIZE:
             raise Unreadable(f"Written out, the line has more than {MAX_SIZE} parts: split it.")
@@ -195,13 +197,13 @@ def fit(claim: Claim, nearby: Sequence[Node] = ()) -> Claim:
         first, second = sorted(map(resolved, (first, second)), key=lambda size: not size.is_Dummy)
         if first.is_Dummy and first != second:
             bound[first] = second
-        return first.is_Dummy or first == second
+        return bool(first.is_Dummy or first == second)
 
     def opened(node: Node) -> Node:
         if node.value is UNSIZED:
             rows = sp.Dummy("k")
             return node._replace(value=(rows, rows if node.op == "identity" else sp.Dummy("m")))
-        return node._replace(args=tuple(map(opened, node.args)))
+        return node.map(opened)
 
     def closed(node: Node) -> Node:
         if node.op in ("identity", "zero"):
@@ -211,10 +213,10 @@ def fit(claim: Claim, nearby: Sequence[Node] = ()) -> Claim:
             if any(resolved(size).is_Dummy for size in node.value):
                 raise Unreadable("Nothing here gives the size of `I`: write it as in `I_n`.")
             return node._replace(value=tuple(map(resolved, node.value)))
-        return node._replace(args=tuple(map(closed, node.args)))
+        return node.map(closed)
 
     def hints() -> Iterator[sp.Expr]:
-        for trees in ([left, right], nearby):
+        for trees in (unsized.sides, nearby):
             for op in ("trace", "symbol"):
                 for part in (part for tree in trees for part in parts(tree) if part.op == op):
                     with suppress(Misfit):
@@ -223,10 +225,10 @@ def fit(claim: Claim, nearby: Sequence[Node] = ()) -> Claim:
                         if size is not None and rows == cols and size != 1 and not resolved(size).is_Dummy:
                             yield resolved(size)
 
-    if any(part.value is UNSIZED for side in (claim.left, claim.right) for part in parts(side)):
-        left, right = opened(claim.left), opened(claim.right)
-        check_shapes(Claim(left, claim.relation, right), same)
-        claim = Claim(closed(left), claim.relation, closed(right))
+    if any(part.value is UNSIZED for side in claim.sides for part in parts(side)):
+        unsized = claim.map(opened)
+        check_shapes(unsized, same)
+        claim = unsized.map(closed)
     check_shapes(claim)
     return claim
 

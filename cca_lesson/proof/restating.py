@@ -30,9 +30,9 @@ class Trusting(Kernel):
         super().__init__(definitions, prepare=lambda condition: None)
 
     def one_term(self, condition: Claim, base: Polynomial) -> Polynomial:
-        is_square = all(len(set(self.shapes[letter])) == 1 for _, word in base.terms for letter in word)
+        is_square = all(self.are_square(word) for _, word in base.terms)
         if len(base.terms) != 1 or min(base.terms.values()) < 0 or not is_square:
-            base = self._name(base, condition.left)
+            base = self.word(self._letter_for(base, condition.left))
         ((powers, _),) = base.terms
         self.nonzero.update(dict(powers))
         self.nonnegative.update(dict(powers))
@@ -47,13 +47,21 @@ class Naming:
         self._letters: dict[Hashable, Node] = {}
 
     def __call__(self, claim: Claim) -> Claim:
-        return Claim(self._named(claim.left), claim.relation, self._named(claim.right))
+        return claim.map(self._named)
 
     def _named(self, node: Node) -> Node:
         if node.op not in ("gradient", "mean"):
-            return node._replace(args=tuple(map(self._named, node.args)))
+            return node.map(self._named)
         key = self.kernel.expand(node.args[0]).key, node.args[1:]
         return self._letters.setdefault(key, symbol(Letter(f"#{len(self._letters)}", *shape(node))))
+
+
+def are_equal(first: Node, second: Node, definitions: Definitions) -> bool:
+    """Whether two trees multiply out alike, wherever both exist."""
+    with suppress(Unsupported):
+        kernel = Trusting(definitions)
+        return kernel.expand(first) == kernel.expand(second)
+    return False
 
 
 def restates(line: Claim, goal: Claim, definitions: Definitions, nonzero: tuple[Node, ...] = ()) -> bool:
@@ -72,28 +80,22 @@ def restates(line: Claim, goal: Claim, definitions: Definitions, nonzero: tuple[
         kernel = Trusting(synonyms)
         mine, wanted = kernel.expand(line.gap), kernel.expand(goal.gap)
         if not wanted.terms:  # A law of algebra is 0 = 0 once it is multiplied out, so compare it as written.
-            return {_outline(x, kernel) for x in line[::2]} == {_outline(x, kernel) for x in goal[::2]}
+            return {_outline(x, kernel) for x in line.sides} == {_outline(x, kernel) for x in goal.sides}
         divisors = [p.args[-1] for p in parts(goal.gap) if _divides(p)]
         natural = [symbol(x) for x in symbols_in([line.gap], {}) if not x.is_Matrix and x.is_positive]
         allowed = [kernel.expand(x) for x in (*nonzero, *divisors, *natural) if shape(x) == NUMBER]
     except (Unsupported, sp.ShapeError):
         return False
-    return any(
-        _is_multiple(kernel, mine, form, allowed, line.relation == "=")
-        for form in (wanted, kernel.transpose(wanted))
-    )
+    forms = wanted, kernel.transpose(wanted)
+    return any(_is_multiple(kernel, mine, form, allowed, any_sign=line.relation == "=") for form in forms)
 
 
 def holds_with(claim: Claim, definitions: Definitions, written_out: list[sp.Expr]) -> bool:
     """Whether an equation holds with just these definitions. Two names for one thing count as one."""
-    with suppress(Unsupported):
-        meanings = {x: definitions[x] for x in written_out}
-        synonyms = _synonyms([claim.gap, *meanings.values()], Trusting(definitions))
-        synonyms = {
-            x: other for x, other in synonyms.items() if not {x, *symbols_in([other], {})} & meanings.keys()
-        }
-        return not Trusting(synonyms | meanings).expand(claim.gap).terms
-    return False
+    meanings = {x: definitions[x] for x in written_out}
+    synonyms = _synonyms([claim.gap, *meanings.values()], Trusting(definitions))
+    kept = {x: y for x, y in synonyms.items() if meanings.keys().isdisjoint([x, *symbols_in([y], {})])}
+    return are_equal(*claim.sides, kept | meanings)
 
 
 def _divides(node: Node) -> bool:
@@ -101,6 +103,7 @@ def _divides(node: Node) -> bool:
 
 
 def _synonyms(nodes: list[Node], kernel: Kernel) -> dict[sp.Expr, Node]:
+    """Each symbol that equals an earlier one, or its transpose, with that meaning."""
     meanings: dict[Hashable, Node] = {}
     synonyms = {}
     for x in symbols_in(nodes, {}):
@@ -124,6 +127,7 @@ def _outline(node: Node, kernel: Kernel) -> Hashable:
 def _is_multiple(
     kernel: Kernel, mine: Polynomial, wanted: Polynomial, allowed: list[Polynomial], any_sign: bool
 ) -> bool:
+    """Whether one polynomial is another times a number, whose factors are all factors of the `allowed`."""
     atoms: dict[str, sp.Expr] = {}
 
     def value(atom: str) -> sp.Expr:

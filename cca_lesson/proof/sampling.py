@@ -9,14 +9,7 @@ import sympy as sp
 from scipy.optimize import least_squares
 
 from cca_lesson.proof.example import Example, Undefined
-from cca_lesson.proof.kernel.tree import (
-    Claim,
-    Definitions,
-    Unsupported,
-    is_symmetric,
-    symbol,
-    symbols_in,
-)
+from cca_lesson.proof.kernel.tree import Claim, Definitions, Unsupported, is_symmetric, symbol, symbols_in
 
 ATTEMPTS = 16
 SECONDS = 0.5  # Of processor time, in all. Three times that is allowed while there is no example at all.
@@ -27,9 +20,8 @@ MARGIN = 0.02  # What must be positive or invertible stays this far from 0, so t
 def draw_examples(premises: Sequence[Claim], definitions: Definitions, is_needed: bool) -> Iterator[Example]:
     """Examples with small, unlike sizes. Where nothing needs solving, they are exact."""
     symbols = symbols_in([claim.gap for claim in premises], definitions)
-    lengths = [size for x in symbols if x.is_Matrix for size in x.shape] + [
-        x for x in symbols if x.is_integer
-    ]
+    lengths = [size for x in symbols if x.is_Matrix for size in x.shape]
+    lengths += [x for x in symbols if x.is_integer]
     sizes = sorted({size for length in lengths for size in length.free_symbols}, key=str)
     free = [x for x in symbols if x not in definitions and x not in sizes and not hasattr(x, "all_ones")]
     # The first tries leave alone what must be invertible, so that the solver does not ruin it.
@@ -37,13 +29,10 @@ def draw_examples(premises: Sequence[Claim], definitions: Definitions, is_needed
     spent, allowed = 0.0, SECONDS * (3 if is_needed else 1)
     for seed in range(ATTEMPTS):
         start = time.thread_time()
-        drawn = Example(_sizes(sizes, premises, seed), definitions, seed)
+        drawn = Example(_choose_sizes(sizes, premises, seed), definitions, seed)
         unknowns = [x for x in free if seed % 2 or x not in data]
-        example = (
-            drawn
-            if all(map(drawn.meets, premises))
-            else _solve(premises, drawn, unknowns, start + allowed - spent)
-        )
+        deadline = start + allowed - spent
+        example = drawn if all(map(drawn.meets, premises)) else _solve(premises, drawn, unknowns, deadline)
         spent += time.thread_time() - start
         if example:
             allowed = SECONDS
@@ -52,7 +41,7 @@ def draw_examples(premises: Sequence[Claim], definitions: Definitions, is_needed
             return
 
 
-def _sizes(sizes: list[sp.Expr], premises: Sequence[Claim], seed: int) -> dict[sp.Expr, int]:
+def _choose_sizes(sizes: list[sp.Expr], premises: Sequence[Claim], seed: int) -> dict[sp.Expr, int]:
     """First as custom has it, with n large and d or k small. Then all alike, or in any order."""
     order = random.Random(seed).sample(sizes, len(sizes))
     if seed < 4:
@@ -63,11 +52,8 @@ def _sizes(sizes: list[sp.Expr], premises: Sequence[Claim], seed: int) -> dict[s
     if seed % 4 == 1 and seed > 4:
         chosen = dict.fromkeys(sizes, 3)
     for left, relation, right in premises:
-        if (
-            relation == "="
-            and left.value in chosen
-            and (right.value in chosen or right.value in range(1, 21))
-        ):
+        is_size = right.value in chosen or right.value in range(1, 21)
+        if relation == "=" and left.value in chosen and is_size:
             chosen[left.value] = chosen.get(right.value, right.value)
     return chosen
 
@@ -99,7 +85,7 @@ def _solve(
 
     def slopes(point: np.ndarray) -> np.ndarray:
         table = errors(point + 1e-7 * np.eye(len(point) + 1, len(point)))
-        return (table[:-1] - table[-1]).T / 1e-7
+        return np.transpose((table[:-1] - table[-1]) / 1e-7)
 
     def stop_early(intermediate_result: dict[str, float]) -> None:
         if intermediate_result["cost"] < 1e-27 or time.thread_time() > deadline:
@@ -114,9 +100,7 @@ def _solve(
             found = at(least_squares(lambda point: errors(point[None])[0], start, slopes, **limits).x)
         kept_off = [c.gap for c in premises if c.relation in ("invertible", "<", ">")]
         kept_off += [symbol(x) for x in unknowns if x.is_Symbol and x.is_nonzero]
-        is_clear = all(
-            np.linalg.svd(found.evaluate(gap), compute_uv=False).min() > MARGIN for gap in kept_off
-        )
+        distances = [np.linalg.svd(found.evaluate(gap), compute_uv=False).min() for gap in kept_off]
     except (Undefined, Unsupported, ValueError):
         return None
-    return found if is_clear and all(map(found.meets, premises)) else None
+    return found if all(x > MARGIN for x in distances) and all(map(found.meets, premises)) else None

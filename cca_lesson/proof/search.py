@@ -11,11 +11,11 @@ import time
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import count, product
-from typing import Any
+from typing import Any, NamedTuple
 
-from cca_lesson.proof.kernel.algebra import Polynomial, Term, invert, merge, single
+from cca_lesson.proof.kernel.algebra import Polynomial, Powers, Term, invert, merge, reciprocal, single
 from cca_lesson.proof.kernel.rules import Kernel, Move, Row
-from cca_lesson.proof.kernel.tree import NUMBER, Node, make, number, power
+from cca_lesson.proof.kernel.tree import NUMBER, Shape
 
 Vector = dict[int, Fraction]
 # What makes a row less promising: an inverse that the term did not hold, a match with nothing but 1 or I,
@@ -61,6 +61,10 @@ class Span:
                 break
         return left | stuck, taken
 
+    def remainder(self, polynomial: Polynomial) -> Vector:
+        """The part of a polynomial that the span can't make."""
+        return self.reduce(self.vector(polynomial), fully=True)[0]
+
     def add(self, polynomial: Polynomial, label: Any) -> None:
         left, taken = self.reduce(self.vector(polynomial))
         if left:
@@ -84,6 +88,29 @@ def scaled(row: Row, amount: Fraction) -> Row:
     return Row(row.equation, (*row.moves, ("left", single(coefficient=amount))))
 
 
+class _Pattern(NamedTuple):
+    """A term of an equation, as it is looked for: its word without the invertible letters at its ends."""
+
+    equation: int
+    flipped: bool
+    shape: Shape
+    divisor: Powers  # Cancels the term's atoms.
+    piece: str
+    ends: tuple[str, str]  # Cancel the letters that were cut off.
+    price: float
+
+
+class _Plan(NamedTuple):
+    """A row that is not yet multiplied out. It is `outer` times the equation between `before` and `after`."""
+
+    flipped: bool
+    before: str
+    after: str
+    traced: bool
+    outer: Term
+    is_number: bool  # Whether `outer` multiplies a number, and so carries the target's shape.
+
+
 class Search:
     """The rows near a target. `costs` names the equations to use, and says which to prefer."""
 
@@ -92,17 +119,17 @@ class Search:
     ) -> None:
         self.span, self.target, self.size = Span(), target, 0.0
         self._kernel, self._deadline = kernel, deadline
-        self._left = self.span.vector(target)
-        self._queue: list[tuple[float, int, int, tuple[Any, ...]]] = []
+        self._unsolved = self.span.vector(target)
+        self._queue: list[tuple[float, int, int, _Plan | None]] = []
         self._order = count()
-        self._planned: dict[Any, float] = {}
+        self._planned: dict[tuple[int, _Plan], float] = {}
         self._tried: set[Any] = set()
         self._patterns = [p for index, cost in costs.items() for p in self._patterns_of(index, cost)]
         for term in target.terms:
             self._explore(term, 0)
         for index, cost in costs.items():
             if kernel.equations[index].shape == target.shape:
-                heapq.heappush(self._queue, (cost + BLIND_COST, next(self._order), index, ()))
+                heapq.heappush(self._queue, (cost + BLIND_COST, next(self._order), index, None))
 
     @property
     def is_late(self) -> bool:
@@ -111,10 +138,13 @@ class Search:
     def run(self, budget: int, stop_when_solved: bool = True) -> tuple[Row, ...] | None:
         """Gather up to `budget` rows in all. Return those that make the target, if there are such."""
         while (
-            self._queue and self.size < budget and (self._left or not stop_when_solved) and not self.is_late
+            self._queue
+            and self.size < budget
+            and (self._unsolved or not stop_when_solved)
+            and not self.is_late
         ):
             cost, _, index, plan = heapq.heappop(self._queue)
-            row = Row(index, self._moves(*plan) if plan else ())
+            row = Row(index, self._moves(plan) if plan else ())
             polynomial = self._kernel.apply(row)
             if polynomial.key in self._tried:
                 self.size += REPEAT
@@ -123,10 +153,10 @@ class Search:
             self.size += 1
             new = [term for term in polynomial.terms if term not in self.span.columns]
             self.span.add(polynomial, row)
-            self._left = self.span.reduce(self._left)[0]
+            self._unsolved = self.span.reduce(self._unsolved)[0]
             for term in new:
                 self._explore(term, cost)
-        return None if self._left else self.rows_for(self.target)
+        return None if self._unsolved else self.rows_for(self.target)
 
     def rows_for(self, polynomial: Polynomial) -> tuple[Row, ...] | None:
         solution = self.span.solve(polynomial)
@@ -134,24 +164,22 @@ class Search:
 
     def as_one_term(self, terms: list[Term]) -> Polynomial | None:
         """The target as a multiple of one of the terms, the first that will do."""
-        goal = self.span.reduce(self.span.vector(self.target), fully=True)[0]
+        goal = self.span.remainder(self.target)
         for term in terms if goal else ():
-            left = self.span.reduce(self.span.vector(single(term)), fully=True)[0]
+            left = self.span.remainder(single(term))
             if left.keys() == goal.keys() and len(ratios := {goal[k] / left[k] for k in goal}) == 1:
                 return single(term, self.target.shape, ratios.pop())
         return None
 
-    def _patterns_of(self, index: int, cost: float) -> Iterator[tuple[Any, ...]]:
+    def _patterns_of(self, index: int, cost: float) -> Iterator[_Pattern]:
         """Each way to look for a term of an equation. Invertible letters at its ends need not be found."""
         kernel, equation = self._kernel, self._kernel.equations[index]
         turned = kernel.transpose(equation)
         for flipped, form in [(False, equation), (True, turned)][: 1 if turned == equation else 2]:
             for term in form.terms:
                 powers, word = term
-                growth = max((degree(other) for other in form.terms if other != term), default=0) - degree(
-                    term
-                )
-                inverse = tuple((atom, -k) for atom, k in powers)
+                longest = max((degree(other) for other in form.terms if other != term), default=0)
+                growth, divisor = longest - degree(term), reciprocal(powers)
                 plain = [i for i, letter in enumerate(word) if letter not in kernel.invertible]
                 starts = range(plain[0] + 1 if plain else max(len(word), 1))
                 for start, end in product(starts, range(plain[-1] + 1 if plain else 0, len(word) + 1)):
@@ -159,38 +187,29 @@ class Search:
                         cut = len(word) - (end - start)
                         price = cost + INVERSE_COST * min(cut, 1) + GROWTH_COST * max(growth + 2 * cut, 0)
                         ends = invert(word[:start]), invert(word[end:])
-                        yield index, flipped, form.shape, inverse, word[start:end], ends, price
+                        yield _Pattern(index, flipped, form.shape, divisor, word[start:end], ends, price)
 
     def _explore(self, term: Term, so_far: float) -> None:
+        """Queue a row for each place where a pattern lies in a term: in its word, or inside an atom."""
         kernel, (powers, word) = self._kernel, term
         atoms = [atom for atom, k in powers if k >= 1 and kernel.shapes[atom[0]] != NUMBER]
-        for index, flipped, shape, inverse, piece, (front, back), price in self._patterns:
+        for index, flipped, shape, divisor, piece, (front, back), price in self._patterns:
             for atom in [""] if shape == NUMBER else ["", *atoms]:
                 host = atom or word
                 is_ring = bool(atom) and kernel.shapes[atom[0]][0] != 1
                 if piece not in (host + host if is_ring else host) or len(piece) > len(host):
                     continue
-                rest = merge(merge(powers, inverse), ((atom, -1),) if atom else ())
-                if inverse and not kernel.exists((rest, "")):
+                rest = merge(merge(powers, divisor), ((atom, -1),) if atom else ())
+                if divisor and not kernel.exists((rest, "")):
                     continue
-                missing = sum(dict(powers).get(a, 0) * k >= 0 for a, k in inverse)
-                cost = (
-                    so_far
-                    + price
-                    + INVERSE_COST * missing
-                    + BLIND_COST * (not piece and missing == len(inverse))
-                )
+                missing = sum(dict(powers).get(a, 0) * k >= 0 for a, k in divisor)
+                is_blind = not piece and missing == len(divisor)
+                cost = so_far + price + INVERSE_COST * missing + BLIND_COST * is_blind
+                is_number = bool(atom) or shape == NUMBER
+                outer = (rest, word if is_number else "")
                 places = [("", "")] if shape == NUMBER else self._places(host, piece, shape[0], is_ring)
                 for before, after in places:
-                    outer = (rest, word if atom or shape == NUMBER else "")
-                    plan = (
-                        flipped,
-                        before + front,
-                        back + after,
-                        is_ring,
-                        outer,
-                        bool(atom) or shape == NUMBER,
-                    )
+                    plan = _Plan(flipped, before + front, back + after, is_ring, outer, is_number)
                     if cost < self._planned.get((index, plan), math.inf):
                         self._planned[index, plan] = cost
                         heapq.heappush(self._queue, (cost, next(self._order), index, plan))
@@ -207,39 +226,9 @@ class Search:
     def _last_size(self, word: str) -> Any:
         return self._kernel.shapes[word[-1]][1] if word else self.target.shape[1]
 
-    def _moves(
-        self, flipped: bool, before: str, after: str, traced: bool, outer: Term, whole: bool
-    ) -> tuple[Move, ...]:
-        moves: list[Move] = [("transpose", None)] * flipped
-        moves += [(side, self._kernel.word(w)) for side, w in [("left", before), ("right", after)] if w]
-        moves += [("trace", None)] * traced
-        return (*moves, ("left", single(outer, self.target.shape if whole else NUMBER)))
-
-
-def tree_of(kernel: Kernel, polynomial: Polynomial, short: Mapping[str, Node] | None = None) -> Node:
-    """A polynomial as a tree. `short` has names for some words of two letters."""
-
-    def letters(word: str) -> list[Node]:
-        if short and word[:2] in short:
-            return [short[word[:2]], *letters(word[2:])]
-        if not word:
-            return []
-        code = ord(word[0])
-        node = kernel.meanings[chr(code - code % 4)]
-        node = power(node, -1) if code & 1 else node
-        return [make("transpose", node) if code & 2 else node, *letters(word[1:])]
-
-    def atom_of(atom: str, exponent: int | Fraction) -> Node:
-        node = make("product", *letters(atom))
-        node = node if kernel.shapes[atom[0]][0] == 1 else make("trace", node)
-        return node if exponent == 1 else power(node, exponent)
-
-    terms = []
-    for (powers, word), c in sorted(polynomial.terms.items(), key=lambda item: item[1] < 0):
-        factors = [number(abs(c))] * (abs(c) != 1) + [atom_of(*item) for item in powers] + letters(word)
-        if not word and (polynomial.shape != NUMBER or not factors):
-            factors.append(
-                Node("identity", value=polynomial.shape) if polynomial.shape != NUMBER else number(1)
-            )
-        terms.append(make("minus", make("product", *factors)) if c < 0 else make("product", *factors))
-    return make("sum", *terms) if terms else Node("zero", value=polynomial.shape)
+    def _moves(self, plan: _Plan) -> tuple[Move, ...]:
+        ends = [("left", plan.before), ("right", plan.after)]
+        moves: list[Move] = [("transpose", None)] * plan.flipped
+        moves += [(side, self._kernel.word(word)) for side, word in ends if word]
+        moves += [("trace", None)] * plan.traced
+        return (*moves, ("left", single(plan.outer, self.target.shape if plan.is_number else NUMBER)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 import sympy as sp
@@ -31,7 +31,7 @@ from cca_lesson.proof.search import Search
 from cca_lesson.proof.spelling import Unreadable
 from cca_lesson.proof.typeset import latex
 
-Kind = Literal["sign", "factor", "transpose", "order", "index", "inverse", "term"]
+Kind = Literal["sign", "factor", "transpose", "order", "index", "inverse", "term"]  # Plainest first.
 SECONDS = 0.4  # Of processor time.
 UNKNOWN = Node("number", value="?")  # A number factor that is to be solved for.
 
@@ -45,6 +45,12 @@ class Slip(NamedTuple):
 
 CASE = "Check whether the letter is small or capital @, at #."
 BRACKETS = "A `/` divides by the next factor only. Put the whole divisor @ in brackets."
+INDEX = "An index is wrong @, at #."
+DIVISOR = "Check the divisor @, in #."
+ORDER = "The factors are in the wrong order @, in #."
+MOVED_TRANSPOSE = "A transpose is on the wrong factor @, in #."
+ONES = "A plain 1 is a number. Type the column of ones as `ones`."
+TERM_BY_TERM = "The inverse of a sum can't be taken term by term, as in #."
 MISSING = Slip("term", "A term is missing.")
 
 
@@ -77,13 +83,17 @@ def find_slip(claim: Claim, setting: Setting, above: Sequence[Node], in_chain: b
                 if not is_cheap and finder.holds(repaired):
                     repairs.append(change)
             if repairs:
-                best = min(repairs, key=finder.rank)
+                best = min(repairs, key=_plainness)
                 if best.kind == "factor" and finder.lacks_a_term(claim, rows=0):
                     return MISSING  # The premises may fold the lost term into another, as a factor.
-                return Slip(
-                    best.kind, best.words.replace("@", f"on the {side}").replace("#", f"${latex(best.old)}$")
-                )
+                sentence = best.words.replace("@", f"on the {side}").replace("#", f"${latex(best.old)}$")
+                return Slip(best.kind, sentence)
     return MISSING if finder.lacks_a_term(claim, rows=QUICK[0] * (claim.relation == "=")) else None
+
+
+def _plainness(change: Change) -> tuple[int, int]:
+    """Of several repairs, prefer the plainest kind, and then the smallest part."""
+    return get_args(Kind).index(change.kind), len(list(parts(change.old)))
 
 
 def _everywhere(
@@ -93,16 +103,24 @@ def _everywhere(
     for change in changes(node, is_term):
         yield change, change.new
     for i, arg in enumerate(node.args[:1] if node.op in ("gradient", "basis_sum") else node.args):
-        for change, new in _everywhere(arg, changes, node.op == "sum" or node.op == "fraction"):
-            yield change, _with(node, [*node.args[:i], new, *node.args[i + 1 :]])
+        for change, new in _everywhere(arg, changes, node.op in ("sum", "fraction")):
+            yield change, _with_args(node, [*node.args[:i], new, *node.args[i + 1 :]])
 
 
-def _with(node: Node, args: Sequence[Node]) -> Node:
+def _with_args(node: Node, args: Sequence[Node]) -> Node:
     return make(node.op, *args) if node.op in ("sum", "product") else node._replace(args=tuple(args))
 
 
-def _swap(node: Node, table: dict[Node, Node]) -> Node:
-    return table.get(node) or node._replace(args=tuple(_swap(arg, table) for arg in node.args))
+def _without(node: Node, index: int) -> Node:
+    return _with_args(node, node.args[:index] + node.args[index + 1 :])
+
+
+def _is_matrix_factor(node: Node) -> bool:
+    return node.op in ("symbol", "transpose", "power") and not is_number(node)
+
+
+def _substituted(node: Node, table: dict[Node, Node]) -> Node:
+    return table.get(node) or node.map(lambda arg: _substituted(arg, table))
 
 
 def _toggled(node: Node, op: str) -> Node:
@@ -117,20 +135,20 @@ def _stem(x: sp.Expr) -> str:
 
 
 class _Finder:
+    """Proposes changes to a part of a line, and tries the changed line on the examples."""
+
     def __init__(self, setting: Setting, above: Sequence[Node], claim: Claim) -> None:
         self.setting, self.above = setting, above
         self.examples = list(setting.examples())[::-1]  # Drawn ones are the least special, so they go first.
         self.deadline = time.thread_time() + SECONDS
-        context = [claim.left, claim.right, *above]
+        context = [*claim.sides, *above]
         self.symbols = symbols_in(context, setting.definitions)
         self.symbols += [x for x in setting.definitions if x not in self.symbols]
         context += [setting.definitions[x] for x in symbols_in(context, {}) if x in setting.definitions]
         self.parts = list(dict.fromkeys(part for node in context for part in parts(node)))
 
-    def rank(self, change: Change) -> tuple[float, ...]:
-        """Of several repairs, prefer the plainest kind, and then the smallest part."""
-        kinds = ["sign", "factor", "transpose", "order", "index", "inverse", "term"]
-        return (kinds.index(change.kind), sum(1 for _ in parts(change.old)))
+    def twins(self, x: sp.Expr) -> list[sp.Expr]:
+        return [y for y in self.symbols if y != x and _stem(y) == _stem(x)]
 
     def small_changes(self, node: Node, is_term: bool) -> Iterator[Change]:
         args, inner = node.args, node.args[0] if node.op == "minus" else node
@@ -140,49 +158,38 @@ class _Finder:
         if node.op not in ("number", "zero", "identity", "minus"):
             if not is_number(node):
                 yield Change("transpose", node, _toggled(node, "transpose"), "Check the transpose @, at #.")
-            yield Change(
-                "inverse",
-                node,
-                _toggled(node, "inverse"),
-                f"Check the {'divisor' if is_number(node) else 'inverse'} @, at #.",
-            )
-            for new in (
-                [args[0], power(args[0], 2)] if node.op == "power" and node.value > 0 else [power(node, 2)]
-            ):
+            what = "divisor" if is_number(node) else "inverse"
+            yield Change("inverse", node, _toggled(node, "inverse"), f"Check the {what} @, at #.")
+            is_power = node.op == "power" and node.value > 0
+            for new in [args[0], power(args[0], 2)] if is_power else [power(node, 2)]:
                 yield Change("factor", node, new, "A power is wrong @, at #.")
         if node.op == "symbol":
-            for twin in (x for x in self.symbols if x != node.value and _stem(x) == _stem(node.value)):
+            for twin in self.twins(node.value):
                 is_cased = twin.name.lower() == node.value.name.lower()
-                yield Change("index", node, symbol(twin), CASE if is_cased else "An index is wrong @, at #.")
+                yield Change("index", node, symbol(twin), CASE if is_cased else INDEX)
         for ones in (x for x in self.symbols if hasattr(x, "all_ones") and node == number(1)):
-            yield Change(
-                "term", node, symbol(ones), "A plain 1 is a number. Type the column of ones as `ones`."
-            )
+            yield Change("term", node, symbol(ones), ONES)
         for i, part in enumerate(args[:-1] if node.op in ("sum", "product") else ()):
             for end in range(i + 2, len(args) + 1) if part.op == "fraction" else ():
-                whole = _with(part, [part.args[0], _with(node, [part.args[1], *args[i + 1 : end]])])
-                yield Change("factor", part, _with(node, [*args[:i], whole, *args[end:]]), BRACKETS)
+                whole = _with_args(part, [part.args[0], _with_args(node, [part.args[1], *args[i + 1 : end]])])
+                yield Change("factor", part, _with_args(node, [*args[:i], whole, *args[end:]]), BRACKETS)
         if node.op == "sum":
             for i, term in enumerate(args):
-                yield Change(
-                    "term", term, _with(node, args[:i] + args[i + 1 :]), "The term # does not belong @."
-                )
+                yield Change("term", term, _without(node, i), "The term # does not belong @.")
             if all(term.op == "power" and term.value == -1 for term in args):
                 whole = power(make("sum", *(term.args[0] for term in args)), -1)
-                yield Change(
-                    "inverse", node, whole, "The inverse of a sum can't be taken term by term, as in #."
-                )
+                yield Change("inverse", node, whole, TERM_BY_TERM)
         if node.op == "fraction":
-            yield Change("factor", node, args[0], "Check the divisor @, in #.")
-            yield Change("inverse", node, make("product", *args), "Check the divisor @, in #.")
+            yield Change("factor", node, args[0], DIVISOR)
+            yield Change("inverse", node, make("product", *args), DIVISOR)
         if node.op == "product":
             yield from self._product_changes(node)
 
     def _product_changes(self, node: Node) -> Iterator[Change]:
-        args, words = node.args, "The factors are in the wrong order @, in #."
+        args = node.args
         places = [i for i, factor in enumerate(args) if not is_number(factor)]
         numbers = [factor for factor in args if is_number(factor)]
-        yield Change("order", node, make("product", *numbers, *(args[i] for i in places[::-1])), words)
+        yield Change("order", node, make("product", *numbers, *(args[i] for i in places[::-1])), ORDER)
         for i, j in permutations(places, 2):
             moved, swapped = list(args), list(args)
             moved.insert(j, moved.pop(i))
@@ -190,46 +197,38 @@ class _Finder:
             if i < j:
                 turned = [_toggled(x, "transpose") if k in (i, j) else x for k, x in enumerate(args)]
                 if j > i + 1 or turned != swapped:  # XXᵀ for XᵀX is a matter of order.
-                    yield Change(
-                        "transpose", node, _with(node, turned), "A transpose is on the wrong factor @, in #."
-                    )
-                yield Change("order", node, _with(node, swapped), words)
-            yield Change("order", node, _with(node, moved), words)
+                    yield Change("transpose", node, _with_args(node, turned), MOVED_TRANSPOSE)
+                yield Change("order", node, _with_args(node, swapped), ORDER)
+            yield Change("order", node, _with_args(node, moved), ORDER)
         for i, factor in enumerate(args):
-            rest = _with(node, args[:i] + args[i + 1 :])
             if factor.op != "number":
-                yield Change(
-                    "term" if i in places else "factor", factor, rest, "The factor # does not belong @."
-                )
+                kind: Kind = "term" if i in places else "factor"
+                yield Change(kind, factor, _without(node, i), "The factor # does not belong @.")
 
     def lost_parts(self, node: Node, is_term: bool) -> Iterator[Change]:
         """Changes that need a part from somewhere above."""
         for x in symbols_in([node], {}) if is_term else ():
-            for twin in (y for y in self.symbols if y != x and _stem(y) == _stem(x)):
-                yield Change(
-                    "index", symbol(x), _swap(node, {symbol(x): symbol(twin)}), "An index is wrong @, at #."
-                )
+            for twin in self.twins(x):
+                yield Change("index", symbol(x), _substituted(node, {symbol(x): symbol(twin)}), INDEX)
         divisors = [part.args[1] for part in self.parts if part.op == "fraction"]
         numbers = [p for p in self.parts if p.op == "symbol" and is_number(p)] + divisors
         for factor in dict.fromkeys(numbers) if is_term else ():
             for new in (make("product", factor, node), make("fraction", node, factor)):
                 yield Change("factor", node, new, "A number factor is missing @, in #.")
-        if node.op in ("symbol", "transpose", "power") and not is_number(node):
-            for factor in (
-                p for p in self.parts if p.op in ("symbol", "transpose", "power") and not is_number(p)
-            ):
+        if _is_matrix_factor(node):
+            for factor in filter(_is_matrix_factor, self.parts):
                 for new in (make("product", factor, node), make("product", node, factor)):
                     yield Change("term", node, new, "A matrix is missing @, next to #.")
         if node.op == "power" and node.value < 0:
             for term in dict.fromkeys(term for part in self.parts if part.op == "sum" for term in part.args):
-                new = _with(node, [make("sum", node.args[0], term)])
+                new = _with_args(node, [make("sum", node.args[0], term)])
                 yield Change("term", node, new, "A term is missing @, inside #.")
 
     def holds(self, claim: Claim) -> bool:
         with suppress(sp.ShapeError, Unreadable, Unsupported, Undefined):
             claim = fit(claim, self.above)
             if UNKNOWN in parts(claim.gap):
-                claim = self._solved(claim)
+                claim = self._with_factor_solved(claim)
             defined = 0
             for example in self.examples:
                 with suppress(Undefined):
@@ -240,12 +239,11 @@ class _Finder:
             return defined > 0 and (claim.relation == "=" or bool(self.setting.prover.prove(claim, QUICK)))
         return False
 
-    def _solved(self, claim: Claim) -> Claim:
+    def _with_factor_solved(self, claim: Claim) -> Claim:
         """The claim with the unknown factor that fits an example. Mostly the gap is linear in it."""
 
         def at(value: object) -> Claim:
-            left, right = (_swap(side, {UNKNOWN: number(value)}) for side in claim[::2])
-            return Claim(left, claim.relation, right)
+            return claim.map(lambda side: _substituted(side, {UNKNOWN: number(value)}))
 
         for example in self.examples:
             with suppress(Undefined):
@@ -264,9 +262,8 @@ class _Finder:
             prover, claim = self.setting.prover, fit(claim, self.above)
             left, right, gap = map(prover.kernel.expand, (claim.left, claim.right, claim.gap))
             if len(gap.terms) == 1:
-                return bool(
-                    left.terms and right.terms and gap.terms.keys() - (left.terms.keys() & right.terms)
-                )
+                shared = left.terms.keys() & right.terms
+                return bool(left.terms and right.terms) and shared.isdisjoint(gap.terms)
             search = Search(prover.kernel, prover.costs(gap), gap, time.thread_time() + SECONDS / 2)
             search.run(rows, stop_when_solved=False)
             unwritten = search.span.columns.keys() - left.terms.keys() - right.terms.keys()

@@ -17,6 +17,14 @@ class Unreadable(ValueError):
         super().__init__(sentence)
         self.place = place
 
+    def located_in(self, text: str) -> str:
+        """The message, and where in the text to look."""
+        if self.place is None:
+            return str(self)
+        before = text[: self.place].strip()
+        where = f"after {code(before[-20:])}" if before else "at the start"
+        return f"{self} *Look {'at the end' if self.place >= len(text) else where}.*"
+
 
 def code(text: str) -> str:
     """Someone's text as inert Markdown."""
@@ -31,7 +39,36 @@ def restore_backslashes(text: str) -> str:
     return re.sub(commands, lambda found: "\\" + "abtnvfr"[ord(found[0]) - 7], text)
 
 
-def _character(found: re.Match[str]) -> str:
+_BREAKS = r"⇒|⟹|⇔|=>|\\(?:Rightarrow|implies|iff)\b|;|；"
+_KEYWORD = r"^\s*(?:(let|given|goal)\b\s*[:：]?|(?:(?:so|hence|thus|then|therefore|and)\b|∴)?,?)"
+
+
+def statements(line: str) -> Iterator[tuple[str, str]]:
+    """The keyword and the text of each statement on a line. Arrows and commas part statements."""
+    keyword = ""
+    for piece in re.split(_BREAKS, line.partition("#")[0].replace("\\;", " ")):
+        _, own, body = re.split(_KEYWORD, piece, maxsplit=1, flags=re.I)
+        keyword = (own or keyword).lower()
+        parts = [body.strip()] if keyword == "let" else _split_at_commas(body)
+        # In "given A, B invertible", the last word is said of both.
+        shared = re.search(r"\s(?:invertible|positive|nonzero|symmetric)$", parts[-1])
+        for part in filter(None, parts):
+            yield keyword, part + (shared[0] if shared and re.fullmatch(r"\S+", part) else "")
+
+
+def _split_at_commas(text: str) -> list[str]:
+    """A comma in brackets, or in LaTeX's thin space, does not count."""
+    depth, parts = 0, [""]
+    for character in text:
+        depth += (character in "([{（") - (character in ")]}）")
+        if character in ",，" and depth <= 0 and not parts[-1].endswith("\\"):
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip() for part in parts]
+
+
+def _in_ascii(found: re.Match[str]) -> str:
     name = unicodedata.name(plain := unicodedata.normalize("NFKD", found[0])[0], "")
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", name):
         letter = greek[2].lower().replace("lamda", "lambda")
@@ -47,7 +84,7 @@ _RESPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"≠|\\neq?(?![a-z])", "!="),
     (r"[𝟙𝟏]|\\(?:mathbf|mathbb|boldsymbol)\s*\{?1\}?(?:_\{?n\}?)?", " ones "),
     (r"[’‘′´ʹ]", "'"),
-    (r"[^\x00-\x7f]", _character),
+    (r"[^\x00-\x7f]", _in_ascii),
     (r"\\(?:left|right|[bB]igg?[lr]?|quad|qquad|displaystyle)(?![a-z])|\\[,;:! \\]|[$&]", " "),
     (r"\\(?:math[a-z]{2,3}|boldsymbol|bm|operatorname|text)\s*(?:\{\s*([^{}]*?)\s*\}|\s(\w))", r"\1\2"),
     (r"\\(hat|bar|tilde)\s*(?:\{\\?([A-Za-z]+)([^{}]*)\}|\\?([A-Za-z]))", r"\2\4\1\3"),
@@ -133,7 +170,7 @@ def tokens(text: str, places: list[int], names: Mapping[str, sp.Expr]) -> Iterat
             (kind, found[0]) for kind, pattern in patterns.items() if (found := pattern.match(text, at))
         ]
         if not matches:
-            raise _unknown(text, at, places, names)
+            raise _complaint(text, at, places, names)
         kind, value = max(matches, key=lambda match: len(match[1]))
         if kind == "BAR":
             bars += 1
@@ -142,7 +179,7 @@ def tokens(text: str, places: list[int], names: Mapping[str, sp.Expr]) -> Iterat
         at += len(value)
 
 
-def _unknown(text: str, at: int, places: list[int], names: Iterable[str]) -> Unreadable:
+def _complaint(text: str, at: int, places: list[int], names: Iterable[str]) -> Unreadable:
     word = next((w for w in re.finditer(r"[A-Za-z]\w*", text) if w.start() <= at < w.end()), None)
     if text[at] in "^*":
         return Unreadable("A power must be a number, as in `^2` or `^-1`, or a `T`.", places[at])

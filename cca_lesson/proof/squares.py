@@ -6,14 +6,22 @@ from itertools import combinations
 import numpy as np
 from scipy.optimize import nnls
 
-from cca_lesson.proof.kernel.algebra import Polynomial, Term, add, merge, scale, single
+from cca_lesson.proof.kernel.algebra import Polynomial, Term, add, merge, reciprocal, scale, single
 from cca_lesson.proof.kernel.rules import Kernel, Proof, Row
+from cca_lesson.proof.kernel.tree import Definitions, Node, parts, symbols_in
 from cca_lesson.proof.search import Search, Vector, degree, scaled
 
 MAX_HALVES = 8
 MAX_PIECES = 400
 RATIOS = [sign * Fraction(size) for size in (1, 2, "1/2") for sign in (1, -1)]
 MARGIN = Fraction(1, 1000)  # A strict inequality keeps this much of a positive term.
+
+
+def written_squares(trees: list[Node], definitions: Definitions) -> list[Node]:
+    """Whatever some trees, or their definitions, may be squaring."""
+    trees = trees + [definitions[x] for x in symbols_in(trees, definitions) if x in definitions]
+    bases = [p.args[0] for tree in trees for p in parts(tree) if p.op in ("norm", "transpose", "power")]
+    return [base for base in dict.fromkeys(bases) if base.args and base.op != "norm"]
 
 
 def sum_of_squares(kernel: Kernel, search: Search, written: list[Polynomial], strict: bool) -> Proof | None:
@@ -36,11 +44,11 @@ def sum_of_squares(kernel: Kernel, search: Search, written: list[Polynomial], st
     values = [
         weight if base is None else kernel.multiply(weight, kernel.square(base)) for weight, base in pieces
     ]
-    vectors = [search.span.reduce(search.span.vector(value), fully=True)[0] for value in values]
+    vectors = [search.span.remainder(value) for value in values]
     positive = [term for term in columns if kernel.is_nonnegative(term) and kernel.is_unit(term)]
     for kept in [single(t, coefficient=MARGIN) for t in positive[:5]] if strict else [single(coefficient=0)]:
         target = add(search.target, scale(kept, -1))
-        chosen = _choose(search.span.reduce(search.span.vector(target), fully=True)[0], vectors)
+        chosen = _positive_mix(search.span.remainder(target), vectors)
         if chosen is not None:
             for index in chosen:
                 search.span.add(values[index], index)
@@ -71,7 +79,7 @@ def _halves(kernel: Kernel, term: Term) -> list[Polynomial]:
 
 def _weights(kernel: Kernel, square: Polynomial, search: Search) -> list[Polynomial]:
     """The weights, known not to be negative, that take all the terms of a square to terms already met."""
-    columns, inverse = search.span.columns, tuple((a, -k) for a, k in max(square.terms, key=degree)[0])
+    columns, inverse = search.span.columns, reciprocal(max(square.terms, key=degree)[0])
     quotients = ((merge(powers, inverse), "") for powers, _ in columns)
     return [
         single(q)
@@ -82,7 +90,7 @@ def _weights(kernel: Kernel, square: Polynomial, search: Search) -> list[Polynom
     ]
 
 
-def _choose(target: Vector, values: list[Vector]) -> list[int] | None:
+def _positive_mix(target: Vector, values: list[Vector]) -> list[int] | None:
     """Which values make the target, with positive amounts. Floats choose them, and fractions confirm it."""
     if not target or not values:
         return None if target else []

@@ -1,7 +1,6 @@
 """What all the steps of one argument share: its symbols, its definitions, and its exact examples."""
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,17 +8,9 @@ import sympy as sp
 from sympy.core.assumptions import failing_assumptions
 
 from cca_lesson.proof.bridge import read_side, to_sympy, to_tree
-from cca_lesson.proof.kernel.tree import (
-    Claim,
-    Node,
-    Unsupported,
-    check_shapes,
-    is_symmetric,
-    make,
-    symbols_in,
-)
+from cca_lesson.proof.kernel.tree import Claim, Node, check_shapes, is_symmetric, make, symbols_in
 from cca_lesson.proof.reading import names_of
-from cca_lesson.proof.restating import Trusting
+from cca_lesson.proof.restating import are_equal
 from cca_lesson.proof.spelling import key_of
 
 Case = Mapping[sp.Expr, Any]
@@ -54,18 +45,15 @@ class Theory:
     def define(self, symbol: sp.Expr, meaning: object) -> None:
         """Add an abbreviation, refusing any that would smuggle in a claim."""
         tree = meaning if isinstance(meaning, Node) else to_tree(read_side(meaning))
-        is_symbol = isinstance(symbol, sp.Symbol | sp.MatrixSymbol)
-        if (
-            not is_symbol
-            or symbol in self.meanings
-            or symbol in symbols_in([tree, *self.meanings.values()], {})
-        ):
+        taken = [*self.meanings, *symbols_in([tree, *self.meanings.values()], {})]
+        if not isinstance(symbol, sp.Symbol | sp.MatrixSymbol) or symbol in taken:
             raise ValueError(f"{symbol} is not a new symbol. State the equation as an assumption instead.")
         try:
             check_shapes(Claim(to_tree(symbol), "=", tree))
         except sp.ShapeError:
             raise ValueError(f"{symbol} and its meaning must have one shape.") from None
-        if symbol.is_Matrix and is_symmetric(symbol) and not self._is_symmetric(tree):
+        promises_symmetry = symbol.is_Matrix and is_symmetric(symbol)
+        if promises_symmetry and not are_equal(tree, make("transpose", tree), self.meanings):
             raise ValueError(f"{to_sympy(tree)} is not known to be symmetric. Make {symbol} a plain Letter.")
         declared = ["positive", "negative", "nonnegative", "nonpositive", "nonzero", "integer"]
         promises = {word: True for word in declared if not symbol.is_Matrix and getattr(symbol, f"is_{word}")}
@@ -74,8 +62,3 @@ class Theory:
                 f"{symbol} is declared {next(iter(broken))}, but its meaning may not be. Use a plain symbol."
             )
         self.meanings[symbol] = tree
-
-    def _is_symmetric(self, matrix: Node) -> bool:
-        with suppress(Unsupported):
-            return not Trusting(self.meanings).expand(Claim(matrix, "=", make("transpose", matrix)).gap).terms
-        return False

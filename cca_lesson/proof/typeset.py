@@ -22,10 +22,8 @@ def pieces(*claims: Claim) -> list[str]:
     """LaTeX for a claim or a chain of claims, cut before each relation and each term."""
     left, relation, right = claims[0]
     if relation == "invertible":
-        is_number = shape(left) == NUMBER
-        return [
-            rf"{latex(left)} \ne {latex(right)}" if is_number else rf"{latex(left)} \text{{ has an inverse}}"
-        ]
+        ending = rf"\ne {latex(right)}" if shape(left) == NUMBER else r"\text{ has an inverse}"
+        return [f"{latex(left)} {ending}"]
     cut = _terms(left)
     for claim in claims:
         first, *rest = _terms(claim.right)
@@ -58,9 +56,8 @@ def _rows(cut: list[str]) -> list[str]:
     relation = next((i for i, x in enumerate(cut) if i and x.split()[0] in RELATIONS.values()), 0)
     if relation and _width(" ".join(cut[:relation])) > ROW_WIDTH / 3:
         return _rows(cut[:relation]) + _rows(cut[relation:])
-    end = max(
-        i for i in range(1, len(cut) + 1) if i == 1 + bool(relation) or _width(" ".join(cut[:i])) <= ROW_WIDTH
-    )
+    fitting = [i for i in range(1, len(cut) + 1) if _width(" ".join(cut[:i])) <= ROW_WIDTH]
+    end = max([1 + bool(relation), *fitting])
     return [" ".join(cut[:end]), *(_rows(cut[end:]) if cut[end:] else [])]
 
 
@@ -68,17 +65,14 @@ def _width(text: str) -> float:
     """Roughly how many letters wide some LaTeX is. A fraction is counted as if it were flat."""
     scripts = sum(len(script) for script in re.findall(r"_\{(\w*)\}", text))
     text = re.sub(r"[_^]\{[^{}]*\}|\\(left|right|frac|operatorname|mathrm|mathbf|text|bar|hat)", "", text)
-    return (
-        len(re.sub(r"[\s{}]", "", re.sub(r"\\[a-zA-Z]+", "x", text)))
-        + 0.6 * scripts
-        + len(re.findall("[-+=]", text))
-    )
+    letters = len(re.sub(r"[\s{}]", "", re.sub(r"\\[a-zA-Z]+", "x", text)))
+    return letters + 0.6 * scripts + len(re.findall("[-+=]", text))
 
 
 def _terms(node: Node) -> list[str]:
     if node.op != "sum":
         return [latex(node)]
-    first, *rest = (latex(t) if t.op == "minus" else f"+ {_within(t, t.op == 'sum')}" for t in node.args)
+    first, *rest = (latex(t) if t.op == "minus" else f"+ {_bracketed(t, t.op == 'sum')}" for t in node.args)
     return [first.removeprefix("+ "), *rest]
 
 
@@ -92,7 +86,7 @@ def latex(node: Node) -> str:
     args = node.args
     match node.op:
         case "symbol" | "number" | "other":
-            return sp.latex(node.value)
+            return str(sp.latex(node.value))
         case "identity":
             return "I"
         case "zero":
@@ -100,7 +94,7 @@ def latex(node: Node) -> str:
         case "sum":
             return " ".join(_terms(node))
         case "minus":
-            return f"- {_within(args[0], args[0].op in _LOOSE)}"
+            return f"- {_bracketed(args[0], args[0].op in _LOOSE)}"
         case "product":
             return " ".join(_factor(factor, args[:i], args[i + 1 :]) for i, factor in enumerate(args))
         case "fraction":
@@ -109,12 +103,11 @@ def latex(node: Node) -> str:
             return rf"\sqrt{{{latex(args[0])}}}"
         case "power" | "transpose":
             base = latex(args[0])
-            is_tight = (args[0].op in _TIGHT or base.isdigit()) and not (
-                args[0].op == "symbol" and "^" in base
-            )
-            return f"{_within(args[0], not is_tight)}^{{{'T' if node.value is None else node.value}}}"
+            is_raised = args[0].op == "symbol" and "^" in base
+            is_tight = (args[0].op in _TIGHT or base.isdigit()) and not is_raised
+            return f"{_bracketed(args[0], not is_tight)}^{{{'T' if node.value is None else node.value}}}"
         case "trace":
-            return rf"\operatorname{{tr}}{_within(args[0], True)}"
+            return rf"\operatorname{{tr}}{_bracketed(args[0], True)}"
         case "norm":
             return rf"\left\lVert {latex(args[0])} \right\rVert"
         case "mean":
@@ -128,12 +121,11 @@ def latex(node: Node) -> str:
 
 def _factor(node: Node, before: tuple[Node, ...], after: tuple[Node, ...]) -> str:
     is_open = node.op == "basis_sum" and bool(after)
-    text = _within(node, is_open or node.op in (*_LOOSE, "product"))
-    looks_like_number = text[0].isdigit() or (
-        text.startswith(r"\frac") and before[-1:] and before[-1].op == "number"
-    )
+    text = _bracketed(node, is_open or node.op in (*_LOOSE, "product"))
+    follows_number = bool(before) and before[-1].op == "number"
+    looks_like_number = text[0].isdigit() or (follows_number and text.startswith(r"\frac"))
     return rf"\cdot {text}" if before and looks_like_number else text
 
 
-def _within(node: Node, brackets: bool) -> str:
+def _bracketed(node: Node, brackets: bool) -> str:
     return rf"\left({latex(node)}\right)" if brackets else latex(node)

@@ -31,7 +31,7 @@ class Line:
         "proved", "false", "shape", "unproved", "unreadable", or "carried": wrong, but it follows rightly from
         a wrong line above.
     reason
-        Why, in Markdown. For a wrong line it names the slip, and ends in the `evidence` against the line.
+        Why, in Markdown. For a wrong line it names the slip, and ends in the evidence against the line.
     slip
         None, "factor", "sign", "transpose", "order", "index", "inverse" or "term".
     uses
@@ -45,7 +45,6 @@ class Line:
     reason: str
     slip: Kind | None = None
     uses: tuple[str, ...] = ()
-    evidence: str = ""
 
     @property
     def formula(self) -> str:

@@ -60,9 +60,22 @@ def merge(first: Powers, second: Powers) -> Powers:
     return tuple(sorted(item for item in total.items() if item[1]))
 
 
+def reciprocal(powers: Powers) -> Powers:
+    return tuple((atom, -k) for atom, k in powers)
+
+
 def invert(word: str) -> str:
     """The inverse of a word whose letters all have inverses."""
     return "".join(chr(ord(letter) ^ 1) for letter in word[::-1])
+
+
+def is_inverse(letter: str) -> bool:
+    return ord(letter) % 2 == 1
+
+
+def letters_in(term: Term) -> str:
+    """The letters of a term's word, and of its atoms."""
+    return term[1] + "".join(dict(term[0]))
 
 
 class Alphabet:
@@ -75,7 +88,7 @@ class Alphabet:
         self.meanings: dict[str, Node] = {}
         self.shapes: dict[str, Shape] = {}
         self._transposes: dict[int, int] = {}
-        self._products: dict[str, Term] = {}
+        self._normal_forms: dict[str, Term] = {}
 
     def new_letter(self, meaning: Node, shape: Shape, symmetric: bool) -> str:
         code = 256 + len(self.shapes)
@@ -89,9 +102,12 @@ class Alphabet:
         """The transpose of a word."""
         return word[::-1].translate(self._transposes)
 
+    def are_square(self, letters: str) -> bool:
+        return all(rows == cols for rows, cols in map(self.shapes.__getitem__, letters))
+
     def word(self, word: str) -> Polynomial:
         """A product of one or more letters."""
-        return single(self._product(word), (self.shapes[word[0]][0], self.shapes[word[-1]][1]))
+        return single(self._normal_form(word), (self.shapes[word[0]][0], self.shapes[word[-1]][1]))
 
     def fits(self, term: Term, shape: Shape) -> bool:
         """Whether a term is a product of that shape, whose atoms are traces of square products."""
@@ -118,7 +134,7 @@ class Alphabet:
         products = []
         for (these, first), a in left.terms.items():
             for (those, second), b in right.terms.items():
-                atoms, word = self._product(first + second)
+                atoms, word = self._normal_form(first + second)
                 products.append(((merge(merge(these, those), atoms), word), a * b))
         return collect(shape, products)
 
@@ -134,15 +150,15 @@ class Alphabet:
             if not word:
                 terms += self.multiply(single((powers, ""), NUMBER, c), size).terms.items()
             elif row := next((turn for turn in turns if self.shapes[turn[0]][0] == 1), ""):
-                terms.append(((merge(powers, self._product(row)[0]), ""), c))
+                terms.append(((merge(powers, self._normal_form(row)[0]), ""), c))
             else:
                 atom = min(*turns, *map(self.flip, turns))
                 terms.append(((merge(powers, ((atom, 1),)), ""), c))
         return collect(NUMBER, terms)
 
-    def _product(self, letters: str) -> Term:
+    def _normal_form(self, letters: str) -> Term:
         """Cancel inverses, and turn each 1×1 stretch into an atom."""
-        if letters not in self._products:
+        if letters not in self._normal_forms:
             powers: Powers = ()
             word = ""
             for letter in letters:
@@ -152,5 +168,5 @@ class Alphabet:
                     if rows:
                         word, stretch = word[: rows[-1]], word[rows[-1] :]
                         powers = merge(powers, ((min(stretch, self.flip(stretch)), 1),))
-            self._products[letters] = powers, word
-        return self._products[letters]
+            self._normal_forms[letters] = powers, word
+        return self._normal_forms[letters]

@@ -13,7 +13,18 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from cca_lesson.proof.kernel.algebra import Alphabet, Polynomial, Term, add, invert, scale, single
+from cca_lesson.proof.kernel.algebra import (
+    Alphabet,
+    Polynomial,
+    Term,
+    add,
+    invert,
+    is_inverse,
+    letters_in,
+    reciprocal,
+    scale,
+    single,
+)
 from cca_lesson.proof.kernel.calculus import simpler
 from cca_lesson.proof.kernel.tree import (
     NUMBER,
@@ -75,9 +86,8 @@ class Kernel(Alphabet):
         self.nonnegative: set[str] = set()  # Atoms
         self._prepare = prepare
         self._letters: dict[Hashable, Polynomial] = {}
-        self._single: dict[
-            Hashable, Polynomial
-        ] = {}  # For a gap and a relation, the one term that it equals.
+        self._names: dict[Hashable, str] = {}
+        self._one_terms: dict[Hashable, Polynomial] = {}  # By gap and relation, the one term that it equals.
 
     def assume(self, claim: Claim) -> None:
         """Take a claim as true."""
@@ -86,9 +96,8 @@ class Kernel(Alphabet):
         if claim.relation == "=":
             self.equations.append(gap)
         elif claim.relation == "invertible":
-            shapes = [self.shapes[letter] for _, word in gap.terms for letter in word]
-            if len(gap.terms) != 1 or any(rows != cols for rows, cols in shapes):
-                gap = self._name(gap, claim.gap)
+            if len(gap.terms) != 1 or not all(self.are_square(word) for _, word in gap.terms):
+                gap = self.word(self._letter_for(gap, claim.gap))
                 if claim.gap.op == "symbol":
                     self._letters[claim.gap] = gap
             ((powers, word),) = gap.terms  # If a product of square matrices has an inverse, each one has.
@@ -99,7 +108,7 @@ class Kernel(Alphabet):
                 case [((((atom, 1),), ""), coefficient)] if coefficient > 0:
                     pass
                 case _:
-                    ((((atom, _),), _),) = self._name(gap, claim.gap).terms
+                    atom = self._letter_for(gap, claim.gap)
             self.nonnegative.add(atom)
             self.nonzero.update([atom] if claim.relation in "<>" else [])
 
@@ -112,7 +121,7 @@ class Kernel(Alphabet):
         squares = [self.multiply(weight, self.square(base)) for weight, base in proof.squares]
         factors = [factor for row in proof.rows for _, factor in row.moves if factor is not None]
         for part in [rest, *factors, *(part for square in proof.squares for part in square)]:
-            if not all(self.fits(term, part.shape) and self.exists(term) for term in part.terms):
+            if not all(c and self.fits(t, part.shape) and self.exists(t) for t, c in part.terms.items()):
                 return False
         if add(scale(gap, -1), rest, *squares, *map(self.apply, proof.rows)).terms:
             return False
@@ -121,12 +130,11 @@ class Kernel(Alphabet):
         if claim.relation == "invertible":
             holds = not squares and len(rest.terms) == 1 and self.is_unit(*rest.terms)
         else:
-            holds = all(
-                c > 0 and self.is_nonnegative(t) for p in [rest, *weights] for t, c in p.terms.items()
-            )
+            terms = [item for part in [rest, *weights] for item in part.terms.items()]
+            holds = all(c > 0 and self.is_nonnegative(term) for term, c in terms)
             holds = holds and (claim.relation in "≤≥" or any(map(self.is_unit, rest.terms)))
         if holds and not squares and len(rest.terms) == 1:
-            self._single[gap.key, claim.relation] = rest
+            self._one_terms[gap.key, claim.relation] = rest
         return holds
 
     def conclude(self, claim: Claim, proof: Proof) -> None:
@@ -152,11 +160,10 @@ class Kernel(Alphabet):
 
     def exists(self, term: Term) -> bool:
         """Whether every inverse and root in a term is known to exist."""
-        powers, word = term
-        return all(
+        return all(x in self.invertible for x in letters_in(term) if is_inverse(x)) and all(
             (k > 0 or atom in self.nonzero) and (k.denominator == 1 or atom in self.nonnegative)
-            for atom, k in powers
-        ) and all(x in self.invertible for x in word + "".join(dict(powers)) if ord(x) & 1)
+            for atom, k in term[0]
+        )
 
     def is_unit(self, term: Term) -> bool:
         """Whether a term is known to have an inverse."""
@@ -199,8 +206,8 @@ class Kernel(Alphabet):
         """A single term that equals the base, and that visibly meets the condition."""
         self._prepare(condition)
         for relation in (">", condition.relation):
-            if (base.key, relation) in self._single:
-                return self._single[base.key, relation]
+            if (base.key, relation) in self._one_terms:
+                return self._one_terms[base.key, relation]
         raise Unmet(condition)
 
     def _symbol(self, node: Node) -> Polynomial:
@@ -217,12 +224,13 @@ class Kernel(Alphabet):
                 self.nonzero.update([letter] if value.is_nonzero else [])
         return self._letters[node]
 
-    def _name(self, polynomial: Polynomial, meaning: Node) -> Polynomial:
-        if polynomial.key not in self._letters:
+    def _letter_for(self, polynomial: Polynomial, meaning: Node) -> str:
+        """A letter that stands for a polynomial. A new one comes with the equation that says so."""
+        if polynomial.key not in self._names:
             letter = self.new_letter(meaning, polynomial.shape, polynomial == self.transpose(polynomial))
-            self._letters[polynomial.key], self.named[letter] = self.word(letter), len(self.equations)
+            self._names[polynomial.key], self.named[letter] = letter, len(self.equations)
             self.equations.append(add(self.word(letter), scale(polynomial, -1)))
-        return self._letters[polynomial.key]
+        return self._names[polynomial.key]
 
     def _size(self, size: sp.Expr) -> Polynomial:
         if size.is_Add or size.is_Mul:
@@ -256,9 +264,7 @@ class Kernel(Alphabet):
             if len(base.terms) != 1 or not self.is_unit(*base.terms):
                 base = self.one_term(Claim.about(node, "invertible"), base)
             (((powers, word), coefficient),) = base.terms.items()
-            base = single(
-                (tuple((atom, -k) for atom, k in powers), invert(word)), base.shape, 1 / coefficient
-            )
+            base = single((reciprocal(powers), invert(word)), base.shape, 1 / coefficient)
         return reduce(self.multiply, [base] * abs(int(exponent)), single(shape=base.shape))
 
     def _root(self, node: Node, base: Polynomial, exponent: Fraction) -> Polynomial:
@@ -275,7 +281,7 @@ class Kernel(Alphabet):
             whole = floor(int(k) * exponent)
             result = scale(result, Fraction(int(prime)) ** whole)
             if left_over := int(k) * exponent - whole:
-                ((((atom, _),), _),) = self._name(single(coefficient=int(prime)), number(prime)).terms
+                atom = self._letter_for(single(coefficient=int(prime)), number(prime))
                 self.nonnegative.add(atom)
                 self.nonzero.add(atom)
                 result = self.multiply(result, single((((atom, left_over),), "")))

@@ -1,7 +1,9 @@
 """A line as it was written, and its shapes. Nothing rewrites a tree, so nothing is lost before the check."""
 
+# mypy: allow-subclassing-any
+
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -23,6 +25,10 @@ class Node(NamedTuple):
     op: str
     args: tuple["Node", ...] = ()
     value: Any = None
+
+    def map(self, change: "Callable[[Node], Node]") -> "Node":
+        """The same operation, on changed operands."""
+        return self._replace(args=tuple(map(change, self.args)))
 
 
 Definitions = Mapping[sp.Expr, Node]
@@ -58,6 +64,14 @@ class Claim(NamedTuple):
         return cls(node, relation, Node("zero", value=shape(node)))
 
     @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.left, self.right
+
+    def map(self, change: Callable[[Node], Node]) -> "Claim":
+        """The same relation, between changed sides."""
+        return Claim(change(self.left), self.relation, change(self.right))
+
+    @property
     def gap(self) -> Node:
         """The difference of the sides, with the larger side of an inequality first."""
         first, second = (self.right, self.left) if self.relation in "≤<" else (self.left, self.right)
@@ -87,7 +101,7 @@ def parts(node: Node) -> Iterator[Node]:
         yield from parts(arg)
 
 
-def symbols_in(nodes: "list[Node]", definitions: Definitions) -> list[sp.Expr]:
+def symbols_in(nodes: Iterable[Node], definitions: Definitions) -> list[sp.Expr]:
     """The symbols in some trees, and in the definitions that those lead to."""
     found: dict[sp.Expr, None] = {}
     pending = list(nodes)
@@ -115,7 +129,7 @@ Same = Callable[[sp.Expr, sp.Expr], bool]
 def shape(node: Node, same: Same = operator.eq) -> Shape:
     """The shape of an expression, or `Misfit`. A 1×1 matrix is a number. `same` compares two sizes."""
     if node.op in ("identity", "zero"):
-        return node.value
+        return node.value[0], node.value[1]
     if node.op in ("symbol", "number", "other"):
         rows, cols = getattr(node.value, "shape", NUMBER)
         if rows != cols and getattr(node.value, "symmetric", False):
@@ -176,7 +190,7 @@ def check_shapes(claim: Claim, same: Same = operator.eq) -> None:
         raise Misfit(f"{{}} is {describe(left)}, which is not square, so it has no inverse.", claim.left)
     if claim.relation in "≤≥<>" and not all(map(same, left, NUMBER)):
         raise Misfit(f"Only numbers can be compared, and each side is {describe(left)}.")
-    outside = [claim.left, claim.right]
+    outside = list(claim.sides)
     for node in outside:
         if isinstance(node.value, Random):
             raise Misfit("{} is a random variable, not a number. Put it inside E(...).", node)
