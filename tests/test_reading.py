@@ -179,6 +179,7 @@ NO_SAMPLES = {
     "a total beside a rate and a dash": (FIVE + "Grand total,15,3.4,-\n", [7], "a total"),
     "a short total": (FIVE.replace("\n", ",town\n") + "Total,15,15,15\n", [7], "a total"),
     "a total of rates": (FIVE + "Total,3,3,3\n", [7], "a total"),
+    "a total of weighted rates": (FIVE + "Total,3.4,2.6,3.1\n", [7], "a total"),
     "a label among the numbers": (FIVE + ",Total,15,15\n", [7], "a total"),
     "units": (FIVE.replace("a,", ",cm,kg,s\na,"), [2], "'cm' is not a number"),
     "a second header": (FIVE.replace("c,", "id,x,y,z\nc,"), [4], "'x' is not a number"),
@@ -228,6 +229,10 @@ def test_a_label_that_the_numbers_do_not_bear_out_is_asked_about(read, foot, row
 def test_last_row_settles_where_the_samples_end(read):
     views = read(FIVE + "f,3,3,3\ng,1,1,2,9\n", **XYZ, last_row=7)
     assert (views.ids.tolist(), views.left_out) == (list("234567"), (("row 8", "below last_row"),))
+
+
+def test_a_small_sample_is_no_subtotal_though_it_is_the_sum_of_those_above(read):
+    assert read("a,b,c\n1,2,1\n2,1,4\n3,3,5\n7,6,2\n5,9,8\n").left_out == ()
 
 
 def test_a_common_answer_is_no_summary_though_it_equals_the_mean(read):

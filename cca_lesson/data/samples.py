@@ -22,7 +22,7 @@ def reasons(table: pd.DataFrame, X: pd.DataFrame, variables: list[str], seek_sum
         why[[bool(NOTE.match(label)) for label in labels]] = "a note"
         rows = X[variables].where(is_number)[why == ""].dropna(how="all")
         totals = _closing_totals(rows, labels)
-        why[totals] = "a total of the rows above"
+        why[totals] = "a total (if it is a sample, pass last_row=)"
         if suspects := _suspects(rows.drop(totals), labels):
             raise ValueError(
                 f"These rows look like summaries of others: {table.index[suspects[:10]].tolist()}. Delete "
@@ -51,11 +51,13 @@ def refuse(table: pd.DataFrame, is_faulty: pd.DataFrame, fault: str) -> None:
 
 
 def _closing_totals(X: pd.DataFrame, labels: list[str]) -> list[int]:
-    """Return the last rows if they are called totals, and hold one column's sum or every column's mean."""
+    """Return the last rows if they are called totals, and hold a column's sum, or are one row of rates."""
     foot = list(takewhile(lambda i: TOTAL.fullmatch(labels[i]), X.index[::-1]))
     rows, above = X.loc[foot].to_numpy(), X.drop(foot)
     has_sum = (np.isclose(rows, above.sum(), rtol=0.01) & (rows != 0)).any()
-    return foot if has_sum or _hold(rows, above.mean(), above.std()).any() else []
+    # A mean, however it is weighted, lies within its column's range.
+    is_rates = len(rows) == 1 and not ((rows[0] < above.min()) | (rows[0] > above.max())).any()
+    return foot if has_sum or is_rates else []
 
 
 def _suspects(X: pd.DataFrame, labels: list[str]) -> list[int]:
@@ -63,7 +65,8 @@ def _suspects(X: pd.DataFrame, labels: list[str]) -> list[int]:
     found = {i for i in X.index if SUBTOTAL.fullmatch(labels[i])}
     found.update(takewhile(lambda i: STATISTIC.fullmatch(labels[i]), X.index[::-1]))
     sums_above = X.fillna(0).cumsum().shift()
-    fitting = set(X.index[2:][_hold(X[2:].to_numpy(), sums_above[2:], X.std())])
+    is_small_count = X.isin(range(10)).all(axis=1)  # Such a row is too often a sum by chance.
+    fitting = set(X.index[2:][_hold(X[2:].to_numpy(), sums_above[2:], X.std()) & ~is_small_count[2:]])
     feet = [(X[end:], X[:end]) for end in range(max(3, len(X) - LONGEST_FOOT), len(X))]
     for rows, others in [(X[:1], X[1:]), *feet]:
         values, sums, sd = rows.to_numpy(), others.sum(), others.std()
