@@ -27,8 +27,7 @@ PAGES = [
 ]
 LESSON = NOTEBOOKS / "05_eigenproblem.ipynb"
 STEP_LINK = re.compile(r"\[\(?(\d+\.\d+)\)?\]\([^\s()#]*?(\w+)\.ipynb#(\w+)\)")
-# A number that stands alone in a table's cell is in a column of lessons.
-REFERENCE = re.compile(r"\([1-9]\d?\.\d+\)|\b(?:lesson|sheet)s? \d+|^[012]\d(?:, \d\d)?$", flags=re.I)
+REFERENCE = re.compile(r"\([1-9]\d?\.\d+\)|\b(?:lesson|sheet)s? \d+", flags=re.I)
 
 
 def text_of(page):
@@ -62,8 +61,15 @@ def misquoted(markdown):
 @pytest.mark.parametrize("page", PAGES, ids=name)
 def test_no_reference_is_left_bare(page):
     own = f"lesson {page.name[:2]}"
-    text = re.sub(r"^(#.*|\| Standing \| Steps \|(\n\|.*)*)", "", text_of(page), flags=re.M)
+    text = re.sub(r"^#.*", "", text_of(page), flags=re.M)
     assert [found for found in bare_references(text) if found.lower() != own] == []
+
+
+def test_each_symbol_and_term_links_to_its_lesson():
+    entries = r"^\| (?!Symbol|Term).*"
+    symbols, _, glossary = re.split(r"## Writing a line|## Glossary", text_of(PAGES[1]))
+    rows = re.findall(entries, symbols + glossary, flags=re.M)
+    assert [row for row in rows if "](../notebooks/" not in row] == [] != rows
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
@@ -72,8 +78,8 @@ def test_a_quoted_number_is_that_of_the_step_that_its_link_names(page):
 
 
 def test_a_bare_reference_and_a_number_that_has_moved_are_found():
-    text = "By (4.2), [(4.3)](a), `(4.4)`, $(4.5)$ and Lessons 04 to 06.\n\n| a |\n|--|\n| 07 |"
-    assert bare_references(text) == ["(4.2)", "Lessons 04", "07"]
+    text = "By (4.2), [(4.3)](a), `(4.4)`, $(4.5)$ and Lessons 04 to 06."
+    assert bare_references(text) == ["(4.2)", "Lessons 04"]
     text = "[(4.1)](04_lagrangian.ipynb#linear_rule), [(4.1)](04_lagrangian.ipynb#quadratic_rule)"
     assert misquoted(text) == [("4.1", "quadratic_rule")]
 

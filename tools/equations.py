@@ -20,15 +20,17 @@ CONTINUES_A_CHAIN = re.compile(r"\$(\{\})?(=|<|>|\\[lg]eq?\b)")
 INTRODUCTION = """\
 # Every equation
 
-`tools/rebuild.py` writes this page from the steps in `cca_lesson/derivation/` and from the lessons. Edit those, not this.
+`tools/rebuild.py` writes this page from the steps in `cca_lesson/derivation/` and from the lessons.
+Edit those, not this.
 
 A step's name is stable, and its number may change. Each identity and inequality is proved from the
 definitions and the assumptions that it rests on. An assumption is *supposed* of the problem, *chosen* by us,
 or *provided* by a cited theorem. A cited statement needs a known theorem or an argument in words, so the
 machine has not proved it. [Architecture](architecture.md#how-a-step-is-proved) says what a proof consists of.
 
-Lessons 01 to 08 number their steps. For every other lesson, the list has the formulas that its prose displays and
-the lines of its boards, under a link to their section. A board's line holds under what that board is given.
+Lessons 01 to 08 number their steps. For every other lesson, the list has the formulas that its prose displays
+and the lines of its boards, under a link to their section.
+A board's line holds under what that board is given.
 """
 
 

@@ -44,9 +44,10 @@ def find_notebooks(root: Path) -> list[Path]:
 def read(path: Path) -> NotebookNode:
     """Read a notebook."""
     try:
-        return nbformat.read(path, as_version=4)
+        notebook: NotebookNode = nbformat.read(path, as_version=4)
     except (OSError, ValueError, nbformat.ValidationError) as error:
         raise RebuildError(f"cannot read {path.name}: {error}") from None
+    return notebook
 
 
 def execute(notebook: NotebookNode, folder: Path) -> None:

@@ -148,7 +148,8 @@ class Step(Equation):
         key = what, len(self.theory.meanings)  # A later definition changes what the symbols mean.
         if key not in self._memory:
             self._memory[key] = work_out()
-        return self._memory[key]
+        remembered: T = self._memory[key]
+        return remembered
 
     @property
     def _strength(self) -> Strength | None:
