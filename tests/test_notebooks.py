@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import cache
 from html.parser import HTMLParser
 from itertools import chain, count, pairwise
 from urllib.parse import unquote, urlsplit
@@ -93,6 +94,7 @@ def figure_problems(root):
     )
 
 
+@cache  # Many links lead to one page.
 class Page(HTMLParser):
     """The links and anchors of a Markdown file or a notebook, as a reader's browser gets them."""
 
@@ -101,7 +103,11 @@ class Page(HTMLParser):
         self.links, self.anchors = [], set()
         self.is_notebook = path.suffix == ".ipynb"
         if self.is_notebook:
-            sources = [cell.source for cell in read(path).cells if cell.cell_type == "markdown"]
+            cells = read(path).cells
+            sources = [cell.source for cell in cells if cell.cell_type == "markdown"]
+            # A displayed step carries its own anchor.
+            shown = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
+            sources += [data["text/markdown"] for data in shown if "text/markdown" in data]
         else:
             sources = [path.read_text(encoding="utf-8")]
         for source in sources:

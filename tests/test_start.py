@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tarfile
 import zipfile
-from functools import cache
 from pathlib import Path
 
 import pytest
@@ -63,8 +62,7 @@ def folder(tmp_path):
     return tmp_path.resolve() / "my course é"
 
 
-def test_every_link_in_a_copy_leads_somewhere(start, folder, monkeypatch):
-    monkeypatch.setattr(test_notebooks, "Page", cache(test_notebooks.Page))  # Read each page only once.
+def test_every_link_in_a_copy_leads_somewhere(start, folder):
     start(folder)
     pages = [*folder.rglob("*.md"), *folder.rglob("*.ipynb")]
     assert folder / "notebooks" / "exercises" / "01_two_views.ipynb" in pages
