@@ -8,6 +8,8 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 # The tests run in two processes at once, so neither they nor their kernels should start more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Without cached bytecode, each notebook's kernel takes several times as long to start.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 LESSON = "notebooks/[0-9][0-9]_*.ipynb"
 

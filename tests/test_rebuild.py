@@ -117,6 +117,7 @@ def test_nbval_passes_a_rebuilt_notebook_until_a_stored_number_is_wrong(course, 
     path = course / "notebooks" / "lesson.ipynb"
     path.write_text(path.read_text(encoding="utf-8").replace('"42\\n"', f'"{stored}\\n"'))
     shutil.copy(rebuild.ROOT / "pyproject.toml", course)
-    run = subprocess.run([sys.executable, "-m", "pytest", path], cwd=course, capture_output=True, text=True)
+    command = [sys.executable, "-m", "pytest", "-n", "0", path]
+    run = subprocess.run(command, cwd=course, capture_output=True, text=True)
     assert run.returncode == status, run.stdout
     assert summary in run.stdout

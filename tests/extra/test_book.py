@@ -320,6 +320,7 @@ def test_a_failed_formula_is_found(frame, site, tmp_path, fault, report):
         ".wide { overflow: hidden !important }",
         ".wide { overflow: visible !important }",
     ],
+    ids=["no cue", "clipped", "spills"],  # xdist takes "::" in an id for a new scope, with a book of its own.
 )
 def test_a_formula_that_is_cut_off_is_found(frame, site, tmp_path, spoiler):
     frame.goto(spoil(site, tmp_path, rf'<div class="formula">\frac{{{"x" * 50}}}{{2}}</div>'))
