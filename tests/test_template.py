@@ -169,3 +169,38 @@ def test_two_tables_may_use_the_same_names(analyse):
 def test_too_few_rows_stop_the_analysis_with_the_reason(analyse):
     with pytest.raises(ValueError, match="Too few rows: 8 are complete, which gives 7 degrees of freedom"):
         analyse(noise(8, "abcdefgh"), list("abcd"), list("efgh"))
+
+
+def driven_by(name, cause):
+    """Two variables that share nothing but a cause."""
+    table = noise(len(cause), "ab")
+    return table.add(3 * (cause - cause.mean()) / cause.std(), axis=0).assign(**{name: cause})
+
+
+def test_a_code_for_unknown_in_a_confounder_leads_the_conclusion(analyse):
+    table = driven_by("age", np.linspace(20, 70, 80))
+    table.loc[5, "age"] = 999
+    text = analyse(table, ["a"], ["b"], save_to=None, confounders=["age"])
+    assert "age an amount, from 20 to 999" in text
+    assert "the test's verdict turns on them. Outlying rows, by id: 5." in text
+
+
+def test_confounders_that_may_be_misread_get_a_caution(analyse):
+    table = noise(60, "ab").assign(
+        site=[1, 2, 3] * 20, sex=[0, 1] * 30, day=[f"d{k // 3}" for k in range(60)]
+    )
+    text = analyse(table, ["a"], ["b"], save_to=None, confounders=["site", "sex", "day"])
+    cautions = text.partition("Cautions:")[2]
+    assert "site holds 3 whole numbers, read as amounts" in cautions
+    assert "day is read as a category with 20 levels" in cautions
+    assert "sex holds" not in cautions
+
+
+def test_a_trend_over_visits_is_not_put_down_to_chance(analyse):
+    table = driven_by("visit", np.tile([1, 2, 3], 20)).assign(person=np.repeat(range(20), 3))
+    assert "name the visit as a confounder" in analyse(table, ["a"], ["b"], save_to=None, groups="person")
+
+
+def test_repeated_ids_with_no_groups_stop_the_analysis(analyse):
+    with pytest.raises(ValueError, match=r"The 60 rows have only 20 ids.*as groups too"):
+        analyse(noise(60, "ab").assign(person=np.repeat(range(20), 3)), ["a"], ["b"], id="person")

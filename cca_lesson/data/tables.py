@@ -122,7 +122,8 @@ def _join(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
         if (twice := rows["id"].duplicated(keep=False) & has_id & used).any():
             id = rows["id"][twice].iloc[0]
             places = " and ".join(rows["where"][rows["id"] == id].head(2))
-            raise ValueError(f"The id {id!r} is in {places}. To join two tables, give each row its own id.")
+            cure = "To join two tables, give each row its own id, such as the person and the visit: p17-2"
+            raise ValueError(f"The id {id!r} is in {places}. {cure}.")
         rows.loc[used & ~rows["id"].isin(other["id"]), "why"] = "its id is not in the other table"
         rows.loc[used & ~has_id, "why"] = "no id"
     rows = pd.concat([first, second], ignore_index=True)
