@@ -338,6 +338,7 @@ def test_nothing_is_cancelled_or_assumed_in_silence(text, status):
     ("text", "advice"),
     [
         ("w1' S13 w2 = 1", "`S13` is not a known name: did you mean"),
+        ("w1 = w1 (multiply out)", "put `#` before any words"),
         ("w3 = w1", "`w3` is not a known name"),
         ("det(S11) = 1", "`det` is not a known name"),
         ("(w1' S12 w2 = 1", "`=` is out of place. *Look after `(w1' S12 w2`.*"),

@@ -234,7 +234,7 @@ y = sp.Symbol("y", real=True)
         ),
         (np.where(TABLE == 9, -9, TABLE), TABLE, "sign is wrong in entry (2, 3)"),
         ((2, 5), (5, 2), "wrong order"),
-        ((5, 0.49), (5, 0.7), "right so far: 1. **Part 2.** That is the square"),
+        ((5, 0.49), (5, 0.7), "Part 1 is right. **Part 2.** That is the square"),
         ([0.49, 0.04], {0.7, 0.2}, "square root is missing"),
         (-(x**2) - y, x**2 + y, "sign is wrong"),
         ((x**2 + y) / 2, x**2 + y, "factor of 2"),
@@ -255,7 +255,7 @@ def test_the_cause_of_a_wrong_value_is_named_with_no_list_of_mistakes(learner, a
 def test_where_either_sign_is_right_the_sign_is_not_blamed(learner):
     learner.pair = [-2, -4], [-3, -1]
     message = check.value("pair", ([1, 2], [3, 1]), points=1, same=check.close_up_to_sign).message
-    assert message.endswith("right so far: 2. **Part 1.** Your answer is off by a factor of 2.")
+    assert message.endswith("Part 2 is right. **Part 1.** Your answer is off by a factor of 2.")
 
 
 VIEWS = {"a view": (np.random.default_rng(0).normal(size=(3, 200)) + 1,)}
@@ -350,6 +350,10 @@ def derive(learner, text, goal=GOAL):
         (f"{BETWEEN}\n= 2 λ1", 4, "Correct"),
         (f"{BETWEEN}\n{GOAL}", 4, "Correct"),
         ("let g = w1' S11 w1\nw1' S12 w2 = 2 λ1 g = 2 λ1", 4, "Correct"),
+        (f"1. {BETWEEN}\n2) = 2 λ1\nStep 3: {GOAL}", 4, "Correct"),
+        ("let g = w1' S12 w2\nlet h = g / 2\nh = λ1 w1' S11 w1\nh = λ1", 4, "Correct"),
+        ("let g = w1' S12 w2 - 2 λ1\ng = 0", 0, "true, but show a line between"),
+        ("let g = 2 λ1\ng = 2 λ1", 0, "goal is not reached"),
         ("\n# Your lines\n...\n", 0, "not answered yet"),
         (s.w1, 0, "as text"),
         (GOAL, 0, "true, but show a line between"),

@@ -124,7 +124,8 @@ def test_without_a_roster_the_stored_id_gives_the_variant(sat, tmp_path):
 def credited(folder, names, ids):
     master = read_master(write_exam(folder))
     nbformat.write(make_sheet(master, exam=True), folder / "sheet")
-    return sort_out(dict.fromkeys(names, folder / "sheet"), {"exam": master, "02_quiz": master}, ids)
+    roster = dict.fromkeys(ids, "")
+    return sort_out(dict.fromkeys(names, folder / "sheet"), {"exam": master, "02_quiz": master}, roster)
 
 
 @pytest.mark.parametrize(
@@ -144,6 +145,33 @@ def test_an_id_is_a_whole_word_of_the_path(tmp_path, path, student):
     assert hand_in.student == student
     assert ("credited to no one" in str(hand_in.notes)) == (not student)
     assert hand_in.marked_as == ""  # The class had one sheet for all, with the master's numbers.
+
+
+@pytest.mark.parametrize(
+    ("own", "copy"),
+    [
+        ("Ben O'Neil_5501_assignsubmission_file_/x.ipynb", "Ben Zee_5518_assignsubmission_file_/x.ipynb"),
+        ("oneilben_5501_71_x.ipynb", "zeeben_LATE_5518_72_x.ipynb"),
+    ],
+)
+def test_a_copy_does_not_replace_the_owners_file_where_paths_lack_the_rosters_ids(tmp_path, own, copy):
+    master = read_master(write_exam(tmp_path))
+    nbformat.write(make_sheet(master, exam=True, student="41"), tmp_path / "sheet")
+    files = dict.fromkeys([own, copy], tmp_path / "sheet")
+    first, second = sort_out(files, {"exam": master}, {"41": "41 O'Neil Ben", "42": "42 Zee Ben"})
+    assert (first.counts, second.counts, second.is_disputed) == (True, False, True)
+    unnamed = sort_out(files, {"exam": master}, {"41": "41", "42": "42"})
+    assert all("several people sent the sheet of 41" in x.note for x in unnamed)
+
+
+def test_the_teacher_is_told_of_a_line_that_the_checker_could_not_judge(notebook):
+    notebook("from cca_lesson.classroom import check")
+    notes = []
+    for work in ["Transpose it:", "w1 = 2 w1"]:
+        notebook(f"work = {work!r}")
+        message = notebook("""check.derivation("work", "w1' S12 w2 = w2' S21 w1", points=1)""").message
+        notes.append(HandIn("a", Path("a"), grade=Grade({"work": Mark("", 1, 0, message)})).note)
+    assert notes == ["check work by hand: a line could not be read or decided", ""]
 
 
 def test_the_last_resubmission_counts(tmp_path):

@@ -225,7 +225,7 @@ def test_feedback_names_the_mistake_and_hand_ins_are_untouched(graded):
     root, _, before = graded
     feedback = (root / "grades_feedback" / "wrong.IPYNB.md").read_text(encoding="utf-8")
     assert "**4 of 7 points**" in feedback
-    assert "## The half\n\n0 of 1. ✗ **Not yet.** Upside down." in feedback
+    assert "## The half\n\n0 of 1. ✗ Upside down." in feedback
     feedback = (root / "grades_feedback" / "syntax.ipynb.md").read_text(encoding="utf-8")
     assert "0 of 1. The cell that begins `half = (` failed: `SyntaxError" in feedback
     assert {path: path.read_bytes() for path in (root / "hand-ins").rglob("*") if path.is_file()} == before

@@ -109,7 +109,8 @@ def _cause_in_parts(answer: Any, expected: tuple[Any, ...] | set[Any], sizes: Co
     with suppress(TypeError, ValueError), np.errstate(all="ignore"):
         if not right and (whole := next(_whole_causes(_flattened(parts), _flattened(expected), sizes), None)):
             return whole
-    said = [f"Of the {count} parts, these are right so far: {_listing(right)}."] * bool(right)
+    subject = f"Part {right[0]} is" if len(right) == 1 else f"Parts {_listing(right)} are"
+    said = [f"{subject} right."] * bool(right)
     for k in wrong[:3]:
         is_rounded = close(parts[k], expected[k], ROUNDING_ERROR)
         cause = "It is close. Don't round." if is_rounded else _cause(parts[k], expected[k], sizes)

@@ -56,6 +56,7 @@ class ExerciseBoard(Board):
         if faults := [line for line in self.write(start).lines if line.status != "proved"]:
             raise ValueError(f"The exercise's own `start` fails at {faults[0].text!r}. {faults[0].reason}")
         self._is_learners_turn = True
+        self._given_definitions, self._setting = dict(self.scope.definitions), None
 
     @property
     def premises(self) -> list[Fact]:

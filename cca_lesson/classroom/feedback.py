@@ -1,5 +1,6 @@
 """What a check answers."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 MAX_QUOTE = 300
+NOT_YET = re.compile(r"\*\*Not yet\.\*\* (\S+ of \S+ points so far\. )?")  # Out of place after hand-in.
 
 
 class Unanswered(Exception):

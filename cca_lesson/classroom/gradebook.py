@@ -11,7 +11,7 @@ from threading import Event
 import pandas as pd
 
 from cca_lesson.classroom.downloads import files_under, unpack_zip
-from cca_lesson.classroom.feedback import quote
+from cca_lesson.classroom.feedback import NOT_YET, quote
 from cca_lesson.classroom.grading import Grade, grade, in_parallel
 from cca_lesson.classroom.hand_ins import HandIn, sort_out
 from cca_lesson.classroom.masters import Master, NotebookError, read_master
@@ -51,7 +51,7 @@ def grade_folder(
     if roster and roster.resolve() in ours:
         raise NotebookError(f"the marks would replace the roster, {roster}. Choose another name for --out")
     students = read_roster(roster) if roster else None
-    ids = [] if students is None else list(students["id"])
+    ids = {} if students is None else {row[0]: " ".join(row) for row in students.to_numpy()}
     ours.add((roster or out).resolve())
     with TemporaryDirectory() as scratch:
         files = unpack_zip(source, Path(scratch)) if source.is_file() else files_under(source)
@@ -156,7 +156,8 @@ def _feedback(hand_in: HandIn) -> str:
     if result.marks:
         parts.append(f"Sheet {quote(hand_in.sheet)}: **{result.points:g} of {result.possible:g} points**.")
     for mark in result.marks.values():
-        parts += [f"## {mark.title}", f"{mark.points:g} of {mark.possible:g}. {mark.message}"]
+        message = NOT_YET.sub("", mark.message)
+        parts += [f"## {mark.title}", f"{mark.points:g} of {mark.possible:g}. {message}"]
     if result.notes:
         parts += ["## Problems in running the file", "\n".join(f"- {quote(note)}" for note in result.notes)]
     return "\n\n".join(parts).encode(errors="replace").decode() + "\n"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +15,9 @@ from cca_lesson.classroom.masters import VARIANT, Master, NotebookError, for_stu
 from cca_lesson.data.cells import fold, text
 
 MAX_NOTES = 10
-# Where Moodle and Canvas put the id of whoever uploaded a file. The rest of its name is the student's choice.
-UPLOADER = re.compile(r"([^_/]+)_assignsubmission_file|(?:^|/)[^_/]+_(?:LATE_)?([^_/]+)_\d+_")
+# Where Moodle and Canvas put the name and id of whoever uploaded a file. The rest is the student's choice.
+UPLOADER = re.compile(r"([^/]*)_([^_/]+)_assignsubmission_file|(?:^|/)([^_/]+)_(?:LATE_)?([^_/]+)_\d+_")
+UNDECIDED = re.compile(r"\*\*(Unreadable|Unproved)\.\*\*")
 
 
 @dataclass
@@ -36,16 +37,26 @@ class HandIn:
     grade: Grade = field(default_factory=Grade)
 
     @property
+    def uploader(self) -> tuple[str, str]:
+        """The name and the id that Moodle or Canvas wrote into its path, if they did."""
+        found = UPLOADER.search(text(self.name))
+        return (found[1] or found[3] or "", found[2] or found[4]) if found else ("", "")
+
+    @property
     def note(self) -> str:
         """Its own notes and its grade's, on one line for the teacher."""
-        notes = [*self.notes, *self.grade.notes][:MAX_NOTES]
+        unsure = [name for name, mark in self.grade.marks.items() if UNDECIDED.search(mark.message)]
+        review = [f"check {', '.join(unsure)} by hand: a line could not be read or decided"] * bool(unsure)
+        notes = [*self.notes, *review, *self.grade.notes][:MAX_NOTES]
         return " | ".join(" ".join(note.split())[:MAX_QUOTE] for note in notes)
 
 
-def sort_out(files: Mapping[str, Path], masters: Mapping[str, Master], ids: Sequence[str]) -> list[HandIn]:
-    """A `HandIn` for each file. `ids` is empty where there is no roster."""
+def sort_out(
+    files: Mapping[str, Path], masters: Mapping[str, Master], roster: Mapping[str, str]
+) -> list[HandIn]:
+    """A `HandIn` for each file. `roster` has the text of each id's row, and is empty where there is none."""
     hand_ins = [HandIn(name, path) for name, path in files.items()]
-    students = {fold(student): student for student in ids}
+    students = {fold(student): student for student in roster}
     by_sheet: dict[str, list[HandIn]] = defaultdict(list)
     for hand_in in hand_ins:
         with suppress(NotebookError, OSError):  # Grading will say what is wrong.
@@ -59,7 +70,7 @@ def sort_out(files: Mapping[str, Path], masters: Mapping[str, Master], ids: Sequ
             _credit(hand_in, students, masters)
     for sheet, group in by_sheet.items():
         _choose_variants(group, masters[sheet])
-        _settle_doubles(group)
+        _settle_doubles(group, roster)
     return hand_ins
 
 
@@ -70,8 +81,7 @@ def _variant_line(notebook: NotebookNode) -> str:
 
 def _credit(hand_in: HandIn, students: dict[str, str], masters: Mapping[str, Master]) -> None:
     stored = students.get(fold(hand_in.stored_id), "")
-    found = UPLOADER.search(text(hand_in.name))
-    uploader = students.get(fold(found[1] or found[2]), "") if found else ""
+    uploader = students.get(fold(hand_in.uploader[1]), "")
     words = _ids_in(hand_in.name, students, masters)
     named = [uploader] if uploader else words
     if uploader and not stored and len(words) > 1:
@@ -110,17 +120,34 @@ def _choose_variants(group: list[HandIn], master: Master) -> None:
             hand_in.notes.append(f"its variant is not the one that it is marked with, that of {whose}")
 
 
-def _settle_doubles(group: list[HandIn]) -> None:
+def _settle_doubles(group: list[HandIn], roster: Mapping[str, str]) -> None:
     by_student: dict[str, list[HandIn]] = defaultdict(list)
-    for hand_in in sorted(group, key=_precedence):
+    for hand_in in group:
         by_student[hand_in.student].append(hand_in)
     by_student.pop("", None)
-    for *others, chosen in by_student.values():
+    for student, files in by_student.items():
+        _find_owner([x for x in files if not x.is_disputed], roster[student])
+        *others, chosen = sorted(files, key=_precedence)
         for other in others:
             other.counts = False
             other.notes.append(f"not counted: {chosen.name} counts for {chosen.student}")
             kind = "also handed in under another id" if other.is_disputed else "handed in more than once"
             chosen.notes.append(f"{kind}: this file counts, and {other.name} does not")
+
+
+def _find_owner(files: list[HandIn], row: str) -> None:
+    """Where several people uploaded one student's sheet, tell the owner by the name on the roster."""
+    if len({x.uploader[1] for x in files} - {""}) < 2:
+        return
+    words = re.findall(r"[^\W\d_]+", fold(row))
+    likeness = {x.uploader: sum(len(word) for word in words if word in fold(x.uploader[0])) for x in files}
+    best = [uploader for uploader, score in likeness.items() if score == max(likeness.values())]
+    for hand_in in files:
+        if hand_in.uploader not in best:
+            hand_in.is_disputed = True
+            hand_in.notes.append(f"it is the sheet of {hand_in.student}, but {hand_in.uploader[0]} sent it")
+        elif len(best) > 1:
+            hand_in.notes.append(f"several people sent the sheet of {hand_in.student}: remove the copies")
 
 
 def _precedence(hand_in: HandIn) -> tuple[bool, list[str | int]]:

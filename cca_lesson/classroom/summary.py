@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from cca_lesson.classroom.feedback import quote
+from cca_lesson.classroom.feedback import NOT_YET, quote
 from cca_lesson.classroom.hand_ins import HandIn
 
 MISTAKES_SHOWN = 3
-VERDICT = re.compile(r"^[✗◐○] |\*\*Not yet\.\*\* |\S+ of \S+ points so far\. ")
 FAULTY_LINE = re.compile(r"&emsp; [✗?] (.*)")
 COUNTEREXAMPLE = re.compile(r"(The premises allow|A numerical example that|On (an|a numerical) example,).*")
 # What differs between two students who made the same mistake.
@@ -46,7 +45,8 @@ def _mistake_in(message: str) -> str:
     """A message's first line or, for a derivation, the first fault, less any counterexample."""
     if message.startswith("○"):
         return "Not answered."
-    gist = VERDICT.sub("", message).partition("\n")[0]
+    gist = NOT_YET.sub("", message).lstrip("✗◐ ").partition("\n")[0]
     if line := FAULTY_LINE.search(message):
-        gist = f"The first line at fault: {line[1]}"
+        fault = COUNTEREXAMPLE.sub("", line[1]).strip()
+        return f"The first line at fault: {fault}" + " No single slip explains it." * fault.endswith("**")
     return COUNTEREXAMPLE.sub("", gist).strip()

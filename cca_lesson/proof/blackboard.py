@@ -59,6 +59,7 @@ class Board:
         stated = [claim.gap for step in steps for claim in step.claims] + [f.claim.gap for f in self._facts]
         self.scope.names |= names_of(symbols_in(stated, self.scope.definitions))
         self.scope.use(*stated)
+        self._given_definitions = dict(self.scope.definitions)
         self._setting: Setting | None = None
         self._doubtful: list[Fact] = []  # The lines that are not proved.
         self._above: list[Node] = [side for fact in self._facts for side in fact.claim.sides]
@@ -71,6 +72,9 @@ class Board:
     def setting(self) -> Setting:
         if self._setting is None:
             self._setting = Setting(self.scope.definitions, self._facts, self._cases)
+            self._setting.abbreviations = dict(
+                self.scope.definitions.items() - self._given_definitions.items()
+            )
         return self._setting
 
     @property

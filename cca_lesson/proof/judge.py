@@ -52,6 +52,7 @@ class Setting:
     ) -> None:
         self.definitions, self.facts, self.cases = dict(definitions), list(facts), cases
         self.premises = [fact.claim for fact in self.facts if fact.assumed]
+        self.abbreviations: Definitions = {}  # Those of the definitions that the writer made up.
         self._supposing: dict[Claim, Setting] = {}
 
     @cached_property
@@ -140,9 +141,16 @@ class Setting:
         return replace(inner, status="unproved", explanation=explanation, conditions=conditions)
 
     def restates(self, line: Claim, goal: Claim) -> bool:
-        """Whether a line is the goal, rearranged at most."""
+        """Whether a line is the goal, rearranged at most. It may use abbreviations that the goal lacks."""
         nonzero = tuple(c.gap for c in self.premises if c.relation in ("invertible", "<", ">"))
-        return restates(line, goal, self.definitions, nonzero)
+        unshared = self.abbreviations.keys() - symbols_in([goal.gap], {})
+
+        def written_out(node: Node) -> Node:
+            is_short = node.op == "symbol" and node.value in unshared
+            return written_out(self.definitions[node.value]) if is_short else node.map(written_out)
+
+        forms = dict.fromkeys([line, line.map(written_out)])
+        return any(restates(form, goal, self.definitions, nonzero) for form in forms)
 
     def meaningless_on(self, example: Example, claim: Claim) -> Finding | None:
         """The verdict "false", if a claim has no value on an example."""

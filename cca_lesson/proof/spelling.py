@@ -40,12 +40,13 @@ def restore_backslashes(text: str) -> str:
 
 
 _BREAKS = r"⇒|⟹|⇔|=>|\\(?:Rightarrow|implies|iff)\b|;|；"
+_NUMBERING = r"^\s*(?:(?:step|line) )?\d+[.):]\s"
 _KEYWORD = r"^\s*(?:(let|given|goal)\b\s*[:：]?|(?:(?:so|hence|thus|then|therefore|and)\b|∴)?,?)"
 
 
 def statements(line: str) -> Iterator[tuple[str, str]]:
     """The keyword and the text of each statement on a line. Arrows and commas part statements."""
-    keyword = ""
+    keyword, line = "", re.sub(_NUMBERING, "", line, flags=re.I)
     for piece in re.split(_BREAKS, line.partition("#")[0].replace("\\;", " ")):
         _, own, body = re.split(_KEYWORD, piece, maxsplit=1, flags=re.I)
         keyword = (own or keyword).lower()
@@ -187,4 +188,6 @@ def _complaint(text: str, at: int, places: list[int], names: Iterable[str]) -> U
         return Unreadable(f"The board does not know the sign {code(text[at])}.", places[at])
     near = get_close_matches(key_of(word[0]), sorted(names), n=3, cutoff=0.5)
     advice = f"did you mean {' or '.join(map(code, near))}?" if near else "declare it with `let`."
+    if re.fullmatch("[A-Za-z][a-z]+", word[0]):
+        advice = f"put `#` before any words, or {advice}"
     return Unreadable(f"{code(word[0])} is not a known name: {advice}", places[word.start()])
