@@ -1,4 +1,4 @@
-"""Limits the tests to one thread each, and has nbval run every cell of a lesson a second time."""
+"""Sets up the tests' kernels, and has nbval run every cell of a lesson a second time."""
 
 import os
 
@@ -10,6 +10,9 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without cached bytecode, each notebook's kernel takes several times as long to start.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# nbval would count a library's new deprecation notice as a changed output. That is no fault of a learner's
+# set-up, so their kernels don't show it. `.ci/run` sets this variable itself, and so does fail.
+os.environ.setdefault("PYTHONWARNINGS", "ignore::DeprecationWarning,ignore::FutureWarning")
 
 LESSON = "notebooks/[0-9][0-9]_*.ipynb"
 

@@ -1,7 +1,6 @@
 """A notebook without a kernel, for tests that run cells as a learner does."""
 
 import builtins
-import os
 import sys
 from types import ModuleType
 
@@ -14,10 +13,6 @@ from cca_lesson.classroom import check
 from cca_lesson.classroom.answers import Watch
 from cca_lesson.classroom.sitting import Sitting
 from cca_lesson.proof import magic
-
-# nbval would count a library's new deprecation notice as a changed output. That is no fault of a learner's
-# set-up, so their kernels don't show it. `.ci/run` sets this variable itself, and so does fail.
-os.environ.setdefault("PYTHONWARNINGS", "ignore::DeprecationWarning,ignore::FutureWarning")
 
 
 @pytest.fixture
