@@ -71,10 +71,9 @@ class Board:
     @property
     def setting(self) -> Setting:
         if self._setting is None:
-            self._setting = Setting(self.scope.definitions, self._facts, self._cases)
-            self._setting.abbreviations = dict(
-                self.scope.definitions.items() - self._given_definitions.items()
-            )
+            definitions = self.scope.definitions
+            own = [x for x, meaning in definitions.items() if self._given_definitions.get(x) != meaning]
+            self._setting = Setting(definitions, self._facts, self._cases, own)
         return self._setting
 
     @property

@@ -23,7 +23,7 @@ from cca_lesson.proof.kernel.tree import (
     symbols_in,
 )
 from cca_lesson.proof.prover import QUICK, SECONDS, THOROUGH, Fact, Found, Hint, Prover
-from cca_lesson.proof.restating import restates
+from cca_lesson.proof.restating import restates, substituted
 from cca_lesson.proof.sampling import draw_examples
 from cca_lesson.proof.typeset import explain, formula, latex
 
@@ -48,11 +48,15 @@ class Setting:
     """Definitions, facts, and the examples that meet them. `cases` are exact values to try first."""
 
     def __init__(
-        self, definitions: Definitions, facts: Iterable[Fact], cases: Sequence[Mapping[sp.Expr, Any]] = ()
+        self,
+        definitions: Definitions,
+        facts: Iterable[Fact],
+        cases: Sequence[Mapping[sp.Expr, Any]] = (),
+        abbreviations: Sequence[sp.Expr] = (),
     ) -> None:
         self.definitions, self.facts, self.cases = dict(definitions), list(facts), cases
         self.premises = [fact.claim for fact in self.facts if fact.assumed]
-        self.abbreviations: Definitions = {}  # Those of the definitions that the writer made up.
+        self.abbreviations = abbreviations  # The defined symbols that the writer made up, in order.
         self._supposing: dict[Claim, Setting] = {}
 
     @cached_property
@@ -143,13 +147,11 @@ class Setting:
     def restates(self, line: Claim, goal: Claim) -> bool:
         """Whether a line is the goal, rearranged at most. It may use abbreviations that the goal lacks."""
         nonzero = tuple(c.gap for c in self.premises if c.relation in ("invertible", "<", ">"))
-        unshared = self.abbreviations.keys() - symbols_in([goal.gap], {})
-
-        def written_out(node: Node) -> Node:
-            is_short = node.op == "symbol" and node.value in unshared
-            return written_out(self.definitions[node.value]) if is_short else node.map(written_out)
-
-        forms = dict.fromkeys([line, line.map(written_out)])
+        in_goal = symbols_in([goal.gap], {})
+        meanings: dict[Node, Node] = {}
+        for x in (x for x in self.abbreviations if x not in in_goal):  # Each may use the earlier ones.
+            meanings[symbol(x)] = substituted(self.definitions[x], meanings)
+        forms = dict.fromkeys([line, line.map(lambda side: substituted(side, meanings))])
         return any(restates(form, goal, self.definitions, nonzero) for form in forms)
 
     def meaningless_on(self, example: Example, claim: Claim) -> Finding | None:

@@ -56,6 +56,11 @@ class Naming:
         return self._letters.setdefault(key, symbol(Letter(f"#{len(self._letters)}", *shape(node))))
 
 
+def substituted(node: Node, table: dict[Node, Node]) -> Node:
+    """A tree with each part that is in the table replaced."""
+    return table.get(node) or node.map(lambda arg: substituted(arg, table))
+
+
 def are_equal(first: Node, second: Node, definitions: Definitions) -> bool:
     """Whether two trees multiply out alike, wherever both exist."""
     with suppress(Unsupported):

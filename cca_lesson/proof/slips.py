@@ -27,6 +27,7 @@ from cca_lesson.proof.kernel.tree import (
 )
 from cca_lesson.proof.prover import QUICK
 from cca_lesson.proof.reading import fit
+from cca_lesson.proof.restating import substituted
 from cca_lesson.proof.search import Search
 from cca_lesson.proof.spelling import Unreadable
 from cca_lesson.proof.typeset import latex
@@ -119,10 +120,6 @@ def _is_matrix_factor(node: Node) -> bool:
     return node.op in ("symbol", "transpose", "power") and not is_number(node)
 
 
-def _substituted(node: Node, table: dict[Node, Node]) -> Node:
-    return table.get(node) or node.map(lambda arg: _substituted(arg, table))
-
-
 def _toggled(node: Node, op: str) -> Node:
     if op == "inverse":
         return node.args[0] if node.op == "power" and node.value == -1 else power(node, -1)
@@ -209,7 +206,7 @@ class _Finder:
         """Changes that need a part from somewhere above."""
         for x in symbols_in([node], {}) if is_term else ():
             for twin in self.twins(x):
-                yield Change("index", symbol(x), _substituted(node, {symbol(x): symbol(twin)}), INDEX)
+                yield Change("index", symbol(x), substituted(node, {symbol(x): symbol(twin)}), INDEX)
         divisors = [part.args[1] for part in self.parts if part.op == "fraction"]
         numbers = [p for p in self.parts if p.op == "symbol" and is_number(p)] + divisors
         for factor in dict.fromkeys(numbers) if is_term else ():
@@ -243,7 +240,7 @@ class _Finder:
         """The claim with the unknown factor that fits an example. Mostly the gap is linear in it."""
 
         def at(value: object) -> Claim:
-            return claim.map(lambda side: _substituted(side, {UNKNOWN: number(value)}))
+            return claim.map(lambda side: substituted(side, {UNKNOWN: number(value)}))
 
         for example in self.examples:
             with suppress(Undefined):
