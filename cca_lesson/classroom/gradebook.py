@@ -51,7 +51,7 @@ def grade_folder(
     if roster and roster.resolve() in ours:
         raise NotebookError(f"the marks would replace the roster, {roster}. Choose another name for --out")
     students = read_roster(roster) if roster else None
-    ids = {} if students is None else {row[0]: " ".join(row) for row in students.to_numpy()}
+    text_by_id = {} if students is None else {row[0]: " ".join(row) for row in students.to_numpy()}
     ours.add((roster or out).resolve())
     with TemporaryDirectory() as scratch:
         files = unpack_zip(source, Path(scratch)) if source.is_file() else files_under(source)
@@ -59,11 +59,11 @@ def grade_folder(
         if not files:
             raise NotebookError(f"{source} holds no files. Put the hand-ins in it")
         feedback.mkdir(parents=True, exist_ok=True)
-        for table in [out, by_student] if ids else [out]:
+        for table in [out, by_student] if text_by_id else [out]:
             table.open("a").close()  # A table that is open in a spreadsheet should fail now, not later.
         by_student.unlink(missing_ok=True)  # These two would disagree with the rows of an interrupted run.
         summary_page.unlink(missing_ok=True)
-        hand_ins = _grade_all(sort_out(files, masters, ids), masters, timeout, out, bool(ids))
+        hand_ins = _grade_all(sort_out(files, masters, text_by_id), masters, timeout, out, bool(text_by_id))
     if students is not None:
         _write_by_student(hand_ins, students, by_student, feedback)
     _write_page(summary_page, summary(hand_ins))

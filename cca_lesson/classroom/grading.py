@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple, TypeVar
@@ -39,6 +40,7 @@ OWN_CHECKS = re.compile(
 )
 SOLUTION_MARKER = re.compile("BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 DERIVATION_CHECK = re.compile(r'^check\.derivation\(\s*"(\w+)"', flags=re.M)
+UNDECIDED = re.compile(r"\*\*(Unreadable|Unproved)\.\*\*")
 Job = TypeVar("Job")
 
 
@@ -65,6 +67,11 @@ class Grade:
     @property
     def possible(self) -> float:
         return sum(mark.possible for mark in self.marks.values())
+
+    @cached_property  # The table of marks is written again after every hand-in.
+    def undecided(self) -> list[str]:
+        """The exercises with a line that the checker could not read, or neither prove nor refute."""
+        return [name for name, mark in self.marks.items() if UNDECIDED.search(mark.message)]
 
 
 def grade(path: Path, masters: Mapping[str, Master], timeout: float, student: str, cancelled: Event) -> Grade:

@@ -17,7 +17,6 @@ from cca_lesson.data.cells import fold, text
 MAX_NOTES = 10
 # Where Moodle and Canvas put the name and id of whoever uploaded a file. The rest is the student's choice.
 UPLOADER = re.compile(r"([^/]*)_([^_/]+)_assignsubmission_file|(?:^|/)([^_/]+)_(?:LATE_)?([^_/]+)_\d+_")
-UNDECIDED = re.compile(r"\*\*(Unreadable|Unproved)\.\*\*")
 
 
 @dataclass
@@ -45,7 +44,7 @@ class HandIn:
     @property
     def note(self) -> str:
         """Its own notes and its grade's, on one line for the teacher."""
-        unsure = [name for name, mark in self.grade.marks.items() if UNDECIDED.search(mark.message)]
+        unsure = self.grade.undecided
         review = [f"check {', '.join(unsure)} by hand: a line could not be read or decided"] * bool(unsure)
         notes = [*self.notes, *review, *self.grade.notes][:MAX_NOTES]
         return " | ".join(" ".join(note.split())[:MAX_QUOTE] for note in notes)
