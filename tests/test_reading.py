@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from cca_lesson.classroom.roster import read_roster
 from cca_lesson.data import grid, read_views
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -104,8 +105,8 @@ REFUSED = [
     (CLEAN, {"view2": ["b"]}, "'b' is asked for twice"),
     (CLEAN, {"confounders": ["c"]}, "'c' is asked for twice"),
     (CLEAN, {"categorical": ["name"]}, "some of the confounders"),
-    (CLEAN, {"view1": None, "view2": None}, "view1 needs the name"),
-    (CLEAN, {"view2": []}, "view2 needs the name"),
+    (CLEAN, {"view1": None, "view2": None}, "Each view needs the names"),
+    (CLEAN, {"view2": []}, "needs the names of its columns"),
     (CLEAN, {"decimal": ";"}, "decimal is ';'"),
     (CLEAN, {"last_row": -1}, "last_row is -1"),
     (CLEAN.replace("name", "b"), {}, "'b' names both column 1 and column 3"),
@@ -115,6 +116,7 @@ REFUSED = [
     (CLEAN.replace("1000", '"1,000"'), {}, "row 3: '1,000' leaves the decimal mark in doubt"),
     ("a;b;c\n1.234;2;3\n4;5;6\n", {}, 'pass decimal="."'),
     (GERMAN.replace("0,5", "0.5"), {}, "Column 'c', row 4: '0.5' leaves the decimal mark in doubt"),
+    (GERMAN + "T;1.5;2.5;\nU;2.5;1.5;3.5\n", {}, "leaves the decimal mark in doubt"),
     (CLEAN.replace("2.25", "2,25"), {}, "Row 3 has 5 cells, but the header has 4"),
     (CLEAN.replace("2.25,", ""), {"view1": ["a"], "view2": ["b"]}, "Row 3 has 3 cells"),
     (CLEAN + "New York,2,25,3,4\n", {}, "Row 6 has 5 cells"),
@@ -123,7 +125,7 @@ REFUSED = [
     (CLEAN, {"encoding": "utf-9"}, "can't be read as utf-9"),
     ('"a","b","c","d"\n"P",1,2,5,\n"Q",2,1,3,\n', {}, "header is one cell short"),
     (CLEAN.replace("Q", '"').replace("R", '"'), {}, "Row 3 runs on into the next"),
-    (CLEAN.replace("1.5", "tall"), {}, "row 2: 'tall' is not a number. Write a plain number"),
+    (CLEAN.replace("1.5", "tall"), {}, "row 2: 'tall' is not a number. Correct or empty it"),
     ("", {}, "empty"),
     ("a,b,c\n", {}, "no samples below the header"),
     ("a,b,c\n1,,3\n4,,6\n", {}, "commonest reason is: no value for b"),
@@ -181,10 +183,10 @@ NO_SAMPLES = {
     "a total of rates": (FIVE + "Total,3,3,3\n", [7], "a total"),
     "a total of weighted rates": (FIVE + "Total,3.4,2.6,3.1\n", [7], "a total"),
     "a label among the numbers": (FIVE + ",Total,15,15\n", [7], "a total"),
-    "units": (FIVE.replace("a,", ",cm,kg,s\na,"), [2], "'cm' is not a number"),
-    "a second header": (FIVE.replace("c,", "id,x,y,z\nc,"), [4], "'x' is not a number"),
+    "units": (FIVE.replace("a,", ",cm,kg,s\na,"), [2], "words, and no number"),
+    "a second header": (FIVE.replace("c,", "id,x,y,z\nc,"), [4], "words, and no number"),
     "notes": (FIVE + "\nSource: survey, 2020\nNote: pages 1, 2, 3, 4, 5\n", [8, 9], "a note"),
-    "prose": (FIVE + "Thanks to Al, Bo, Cy, Di, and Ed\n", [7], "'Bo' is not a number"),
+    "prose": (FIVE + "Thanks to Al, Bo, Cy, Di, and Ed\n", [7], "words, and no number"),
     "a rule": (FIVE + "---\n", [7], "no value for x, y, z"),
 }
 
@@ -206,6 +208,7 @@ SUMMARIES = {
     "unlabelled sums": (FIVE + ",15,15,15\n", [7]),
     "a sum beside rates": (FIVE + "All,15,3.4,2.7\n", [7]),
     "a total at the top": (FIVE.replace("a,", "All,15,15,15\na,"), [2]),
+    "a subtotal beside rates": (FIVE + "North,15,3.4,2.7\n" + "f,2,7,1\n" * 7, [7]),
     "a subtotal": (FIVE.replace("d,3", "North,7,8,12\nd,3"), [5]),
 }
 
@@ -274,7 +277,7 @@ def test_confounders_groups_and_ids_belong_to_the_same_rows(read):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("33", "unknown", "Column 'age', row 6: 'unknown' is a word among numbers"),
+        ("33", "unknown", "Column 'age', row 6: 'unknown' is not a number"),
         ("33,f", "33,F", "Column 'sex', row 6: 'F' is nearly 'f'"),
         ("1,02", "1,0 1", "Column 'family', row 6: '0 1' is nearly '01'"),
     ],
@@ -299,6 +302,12 @@ def test_a_data_frame_lends_its_index_and_its_categories():
     assert read_views(frame, ["a"], [7], id="who").ids.tolist() == ["p", "r"]
 
 
+def test_a_data_frame_with_a_repeated_index_keeps_it_as_the_ids():
+    frame = pd.DataFrame({"a": [1, None, 4, 2], "b": [5, 3, 1, 7]}, list("ppqq"))
+    views = read_views(frame, ["a"], ["b"])
+    assert (views.ids.tolist(), views.left_out) == (list("pqq"), (("row 1", "no value for a"),))
+
+
 def test_two_files_are_joined_on_the_text_of_their_ids(tmp_path):
     first, second = tmp_path / "first.csv", tmp_path / "second.xlsx"
     first.write_text("id,a,b,sex\n7,1,2,f\n007,3,5,m\n8,4,1,f\n9,2,2,m\n,6,6,f\n")
@@ -319,7 +328,7 @@ def test_two_files_are_joined_on_the_text_of_their_ids(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "options", "message"),
     [
-        ({"id": ["p", "p"]}, {}, "The id 'p' is in row 0 of table 2 and row 1 of table 2"),
+        ({"id": ["p", "p"]}, {}, "In table 2: The id 'p' is in row 0 and row 1"),
         ({"id": ["P", "Q"]}, {}, "No complete row has its id in both tables"),
         ({"age": [30, 41]}, {"confounders": ["age"]}, "disagree on 'age' for id q"),
         ({"a": [1, "x"]}, {}, "In table 2: Column 'a', row 1"),
@@ -351,7 +360,7 @@ def test_thousands_of_columns_need_no_names(tmp_path):
     assert_array_equal(views.X2, X.T[[5]])
 
 
-def test_a_table_of_text_keeps_its_row_numbers_and_leading_zeros(tmp_path):
+def test_a_roster_keeps_its_row_numbers_and_leading_zeros(tmp_path):
     (tmp_path / "roster.csv").write_text("Class of 2026\n\nName;ID\nNA;007\n\nLee;8\n")
-    table = grid.read_table(tmp_path / "roster.csv", ["id"])
+    table = read_roster(tmp_path / "roster.csv")
     assert table.to_dict("index") == {4: {"Name": "NA", "id": "007"}, 6: {"Name": "Lee", "id": "8"}}

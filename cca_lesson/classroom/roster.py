@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from cca_lesson.classroom.masters import NotebookError
-from cca_lesson.data.cells import fold
-from cca_lesson.data.grid import read_table
+from cca_lesson.data.cells import fold, text
+from cca_lesson.data.grid import read_cells, refuse_ragged, spell
 
 BAD_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$|.{61}|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
 
@@ -15,7 +15,8 @@ BAD_FILE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$|.{61}|^(con|prn|aux|n
 def read_roster(path: Path) -> pd.DataFrame:
     """The roster as text, with `id` as its first column."""
     try:
-        table = read_table(path, ["id"])
+        refuse_ragged(cells := read_cells(path, ["id"], "utf-8", None))
+        table = spell(cells, ["id"]).map(text)
     except ValueError as error:
         # The reader goes on to offer arguments that only a notebook can pass.
         reason = re.sub(r",? or (pass|try) .*| Pass sheet=.*", "", str(error))

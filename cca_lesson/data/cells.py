@@ -1,6 +1,5 @@
 """Read cells: as text, or as numbers written with a decimal point or a decimal comma."""
 
-import math
 import re
 import unicodedata
 
@@ -9,18 +8,8 @@ import pandas as pd
 
 UNCALCULATED = "#UNCALCULATED!"
 MISSING = re.compile(r"|\.|na|#?n/a|nan|null|#[a-z/0]+[!?]", re.IGNORECASE)
-NOTE = re.compile(r"(notes?|sources?) ?:")
-TOTAL = re.compile(r"((grand )?totals?|sum):?")
-NUMERAL = {
-    mark: re.compile(
-        rf"[-+]?(?=[{mark}]?\d)(\d*|[1-9]\d{{0,2}}([{group}'’\s]\d{{3}})+)([{mark}]\d*)?([eE][-+]?\d+)?"
-    )
-    for mark, group in [(".", ","), (",", ".")]
-}
-# 1.234 is a little over one in London, and over a thousand in Berlin.
-AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
-PLAIN = {".": str.maketrans("", "", ",'’"), ",": str.maketrans(",", ".", ".'’")}
-WORD, DOUBTFUL = math.inf, -math.inf
+NUMERAL = re.compile(r"[-+]?(?=\.?\d)(\d*|[1-9]\d{0,2}([,'’\s]\d{3})+)(\.\d*)?([eE][-+]?\d+)?")
+TO_POINT = {".": str.maketrans("−－．", "--."), ",": str.maketrans("−－．.,", "--,,.")}
 
 
 def text(cell: object) -> str:
@@ -34,27 +23,28 @@ def fold(cell: object) -> str:
     return " ".join(text(cell).casefold().split())
 
 
-def numbers(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    """Return the cells' values, with the rows counted from 0: NaN if missing, `WORD` or `DOUBTFUL`."""
-    texts = (_tidy(cell) for cell in cells.to_numpy().flat if isinstance(cell, str) and not cell.isdigit())
-    fits = ([mark for mark in NUMERAL if NUMERAL[mark].fullmatch(cell)] for cell in texts)
-    seen = next((marks[0] for marks in fits if len(marks) == 1), cells.attrs.get("decimal"))
-    return pd.DataFrame(np.vectorize(_number, [float])(cells, decimal, seen), columns=cells.columns)
+def label(cell: object) -> str | None:
+    """Return the text of an id or a category, unless it is missing."""
+    return None if MISSING.fullmatch(text(cell)) else text(cell)
 
 
-def _number(cell: object, decimal: str | None, seen: str | None) -> float:
-    """Read a cell. `decimal` is the user's mark, and `seen` that of the first cell that left no doubt."""
+def numbers(cells: pd.DataFrame, decimal: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the cells' values, with NaN for a gap and infinity for a word, and which are in doubt."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f'decimal is {decimal!r}. It must be "." or ",".')
+    point, comma = (np.vectorize(_number, [float])(cells, mark) for mark in ".,")
+    lead = np.isinf(comma).sum() - np.isinf(point).sum()
+    mark = decimal or ("," if lead < 0 else "." if lead or cells.attrs.get("separator") == "," else None)
+    X, other = (comma, point) if mark == "," else (point, comma)
+    in_doubt = np.isinf(X) & np.isfinite(other)
+    if not decimal:  # 1.234 is about one in London, and a thousand in Berlin. Only a user picks the larger.
+        in_doubt |= abs(X) > abs(other) if mark else np.isfinite(X) & (X != other)
+    return pd.DataFrame(X, cells.index, cells.columns), pd.DataFrame(in_doubt, cells.index, cells.columns)
+
+
+def _number(cell: object, mark: str) -> float:
     if isinstance(cell, int | float):
-        return WORD if math.isinf(cell) else cell
-    cell, mark = _tidy(str(cell)), decimal or seen or "."
-    if not decimal and (match := AMBIGUOUS.fullmatch(cell)) and match[1] != seen:
-        return DOUBTFUL
-    if NUMERAL[mark].fullmatch(cell):
-        return float("".join(cell.translate(PLAIN[mark]).split()))
-    if any(numeral.fullmatch(cell) for numeral in NUMERAL.values()):
-        return DOUBTFUL
-    return math.nan if MISSING.fullmatch(cell) else WORD
-
-
-def _tidy(cell: str) -> str:
-    return cell.strip().replace("−", "-").replace("－", "-").replace("．", ".")
+        return cell
+    if NUMERAL.fullmatch(plain := str(cell).strip().translate(TO_POINT[mark])):
+        return float(re.sub(r"[,'’\s]", "", plain))
+    return np.inf if label(cell) else np.nan

@@ -14,7 +14,7 @@ from zipfile import BadZipFile, ZipFile
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from cca_lesson.data.cells import NOTE, TOTAL, UNCALCULATED, fold, text
+from cca_lesson.data.cells import UNCALCULATED, fold, text
 
 MAX_BYTES = 200_000_000
 MAX_CELLS = 50_000_000
@@ -23,14 +23,7 @@ FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*><[vi]')
 BARE_FORMULA = re.compile(rb'(<c r="\w+")(?![^>]*"str")[^>]*><f[^>]*>(?:[^<]*</f>)?(?:<v ?/>|<v></v>)?</c>')
 
 
-def read_table(path: Path, names: Sequence[str], encoding: str = "utf-8") -> pd.DataFrame:
-    """Return every row below the header as text, by number, with the columns `names` spelled as given."""
-    return spell(read_cells(path, names, encoding, None, end=MAX_CELLS), names).map(text)
-
-
-def read_cells(
-    path: Path, names: Sequence[str], encoding: str, sheet: str | None, end: int | None
-) -> pd.DataFrame:
+def read_cells(path: Path, names: Sequence[str], encoding: str, sheet: str | None) -> pd.DataFrame:
     """Return the rows that are not blank, by number, below the header: the row with the most of `names`."""
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {path.absolute()}. Check its name and folder.")
@@ -42,22 +35,27 @@ def read_cells(
     body = {i: row for i, row in enumerate(rows[top + 1 :], top + 2) if any(map(text, row))}
     if not body:
         raise ValueError(f"The table is empty: there are no samples below the header (row {top + 1}).")
-    header = [text(cell) for cell in rows[top]]
-    _limit(len(body) * len(header), MAX_CELLS, "cells")
-    if separator and any(header):
-        _check_lengths(body, header, names, separator, end)
-    cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
-    table = pd.DataFrame(cells, list(body), header, dtype=object)
-    table.attrs = {"header": f"header (row {top + 1})", "decimal": "." if separator == "," else None}
+    header, width = [text(cell) for cell in rows[top]], len(rows[top])
+    _limit(len(body) * width, MAX_CELLS, "cells")
+    named = max((j for j, name in enumerate(header, 1) if name), default=0)
+    usual = min(named, median_high(map(len, body.values())))
+    ragged = {i: len(row) for i, row in body.items() if len(row) < usual or any(map(text, row[width:]))}
+    table = pd.DataFrame([(row + [""] * width)[:width] for row in body.values()], list(body), header, object)
+    table.attrs = {"header": f"header (row {top + 1})", "ragged": ragged, "separator": separator}
     return table
+
+
+def refuse_ragged(table: pd.DataFrame) -> None:
+    """Stop at a row with a cell too many or too few, since its values may stand in the wrong columns."""
+    if row := next((row for row in table.attrs.get("ragged", ()) if row in table.index), None):
+        fault = f"Row {row} has {table.attrs['ragged'][row]} cells, but the header has {table.shape[1]}"
+        raise ValueError(f"{fault}. Add any that is lost, and quote any value that holds a separator.")
 
 
 def spell(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     """Find each name's column, and spell it so. Exact spelling settles a tie, as between ``t`` and ``T``."""
-    header, place = [text(name) for name in table.columns], table.attrs.get("header", "table")
-    alike: dict[str, list[int]] = {}
-    for j, name in enumerate(header):
-        alike.setdefault(fold(name), []).append(j)
+    header, place = pd.Series(map(text, table.columns), dtype=object), table.attrs.get("header", "table")
+    alike = header.groupby(header.map(fold)).indices
     found: dict[int, str] = {}
     for name in names:
         if fold(name) not in alike:
@@ -87,10 +85,8 @@ def _split(path: Path, names: Sequence[str], encoding: str) -> tuple[list[list[s
     try:
         content = path.read_text(encoding=encoding).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"The file can't be read as {encoding} text ({error}). Save it as CSV UTF-8, or pass its "
-            'encoding, such as encoding="cp1252", "gb18030" or "utf-16".'
-        ) from None
+        cure = 'Save it as CSV UTF-8, or pass its encoding, such as encoding="cp1252", "gb18030" or "utf-16"'
+        raise ValueError(f"The file can't be read as {encoding} text ({error}). {cure}.") from None
     if "\0" in content:
         raise ValueError('The file holds null characters. Save it as CSV UTF-8, or try encoding="utf-16-le".')
     csv.field_size_limit(max(csv.field_size_limit(), len(content)))
@@ -107,27 +103,11 @@ def _split(path: Path, names: Sequence[str], encoding: str) -> tuple[list[list[s
     header, *body = rows[_header(rows, names)[1] :] or [[]]
     if body and len(body[0]) == len(header) + 1 and f'\n"{body[0][0]}"{separator}' in content:
         raise ValueError("The header is one cell short. Name the first column. In R, pass row.names=FALSE.")
-    return rows, separator
-
-
-def _check_lengths(
-    body: dict[int, list[str]], header: list[str], names: Sequence[str], mark: str, end: int | None
-) -> None:
-    """Refuse a sample whose values may stand in the wrong columns. `end` is the last sample, if known."""
-    wanted = set(map(fold, names))
-    needed = max((j for j, name in enumerate(header, 1) if fold(name) in wanted), default=len(header))
-    usual = min(max(j for j, name in enumerate(header, 1) if name), median_high(map(len, body.values())))
-    between_values = re.compile(rf"[{mark}](?! [^\W\d])")  # In prose, a blank and a word would follow.
-    for i, row in body.items():
-        if any(len(between_values.findall(cell)) >= max(usual - 1, 1) for cell in row if "\n" in cell):
+    between_values = re.compile(rf"[{separator}](?! [^\W\d])")  # In prose, a blank and a word would follow.
+    for i, row in enumerate(rows, 1):
+        if any(len(between_values.findall(cell)) >= max(len(row) - 1, 1) for cell in row if "\n" in cell):
             raise ValueError(f"Row {i} runs on into the next. Is a quote left open, or used as a ditto mark?")
-        label, has_values = fold(row[0]), re.search(r"\d", "".join(row[1:]))
-        is_sample = i <= end if end else has_values and not (NOTE.match(label) or TOTAL.fullmatch(label))
-        if is_sample and (any(map(text, row[len(header) :])) or needed <= len(row) < usual):
-            raise ValueError(
-                f"Row {i} has {len(row)} cells, but the header has {len(header)}. Give each row one cell "
-                f"for each name, and put quotes round any value that holds {mark!r}."
-            )
+    return rows, separator
 
 
 def _worksheet(path: Path, names: Sequence[str], sheet: str | None) -> list[list[Any]]:

@@ -1,12 +1,9 @@
 """Two sets of variables measured on the same samples."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +27,7 @@ class Views:
     names1: tuple[str, ...]
     names2: tuple[str, ...]
     dropped: int = 0
-    confounders: "pd.DataFrame | None" = None
+    confounders: pd.DataFrame | None = None
     groups: np.ndarray | None = None
     ids: np.ndarray | None = None
     left_out: tuple[tuple[str, str], ...] = ()

@@ -1,0 +1,53 @@
+"""Join two tables on the text of their ids."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+WHERE, ID, WHY = ("row", "where"), ("row", "id"), ("row", "why")
+
+
+def join(
+    read: Callable[..., pd.DataFrame],
+    sources: Any,
+    views: dict[str, Any],
+    roles: dict[str, Any],
+    options: list[Any],
+) -> pd.DataFrame:
+    """`read` one view from each source, and merge their lines, so that each id has one."""
+    if len(sources) != 2 or not roles["id"]:
+        raise ValueError('Give one table, or two and the column that joins them, such as id="subject".')
+    tables = []
+    for k, (source, view) in enumerate(zip(sources, views, strict=True)):
+        own = [option[k] if isinstance(option, tuple | list) else option for option in options]
+        try:
+            tables.append(_by_unique_id(read(source, {view: views[view]}, roles, own)))
+        except ValueError as error:
+            raise ValueError(f"In table {k + 1}: {error}") from None
+        tables[k][WHERE] += f" of table {k + 1}"
+    rows = pd.concat(tables, ignore_index=True)
+    key = rows[ID].fillna(rows[WHERE]).rename("key")
+    both, last = rows.groupby(key, sort=False).first().copy(), rows.groupby(key, sort=False).last()
+    both[WHERE], both[WHY] = rows[WHERE].groupby(key).agg(" and ".join), rows[WHY].groupby(key).max()
+    both.loc[(both[WHY] == "") & (key.value_counts() == 1), WHY] = "its id is not in the other table"
+    if not (used := both[WHY] == "").any():
+        heads = " and ".join(str(table[ID].head(3).tolist()) for table in tables)
+        raise ValueError(f"No complete row has its id in both tables. Write the ids alike: {heads}.")
+    for name in roles["extra"]:
+        if ("extra", name) not in both:
+            raise ValueError(f"There is no column {name!r} in either table. Check its spelling.")
+        if (differs := used & (both["extra", name] != last["extra", name])).any():
+            raise ValueError(f"The tables disagree on {name!r} for id {differs.idxmax()}. Rename one column.")
+    return both
+
+
+def _by_unique_id(table: pd.DataFrame) -> pd.DataFrame:
+    """Leave out each sample that has no id, and refuse one whose id is repeated."""
+    table.loc[(table[WHY] == "") & table[ID].isna(), WHY] = "no id"
+    if (is_repeated := (table[WHY] == "") & table[ID].duplicated(keep=False)).any():
+        id = table[ID][is_repeated].iloc[0]
+        places = " and ".join(table[WHERE][table[ID] == id].head(2))
+        cure = "To join two tables, give each row its own id, such as the person and the visit: p17-2"
+        raise ValueError(f"The id {id!r} is in {places}. {cure}.")
+    return table
