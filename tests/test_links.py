@@ -20,14 +20,17 @@ from rebuild import ROOT, read
 
 MASTERS = sorted(NOTEBOOKS.glob("solutions/*.ipynb"))
 PAGES = [
-    *(ROOT / "docs" / f"{page}.md" for page in ("equations", "notation", "questions")),
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
     *sorted(NOTEBOOKS.glob("*.ipynb")),
     *sorted(NOTEBOOKS.glob("exercises/*.ipynb")),
     *MASTERS,
 ]
 LESSON = NOTEBOOKS / "05_eigenproblem.ipynb"
 STEP_LINK = re.compile(r"\[\(?(\d+\.\d+)\)?\]\([^\s()#]*?(\w+)\.ipynb#(\w+)\)")
-REFERENCE = re.compile(r"\([1-9]\d?\.\d+\)|\b(?:lesson|sheet)s? \d+", flags=re.I)
+REFERENCE = re.compile(
+    r"\([1-9]\d?\.\d+\)|\b(?:lesson|sheet)s? \d+|(?<![\w.,:-])0\d(?![\w.,:%-]\w|\w)", flags=re.I
+)
 
 
 def text_of(page):
@@ -65,9 +68,16 @@ def test_no_reference_is_left_bare(page):
     assert [found for found in bare_references(text) if found.lower() != own] == []
 
 
+def test_the_teaching_guide_links_each_lesson_in_its_table():
+    linked_rows = re.findall(
+        r"^\| \[\d\d\]\(\.\./notebooks/", text_of(ROOT / "docs" / "teaching.md"), flags=re.M
+    )
+    assert len(linked_rows) == len(LESSONS)
+
+
 def test_each_symbol_and_term_links_to_its_lesson():
     entries = r"^\| (?!Symbol|Term).*"
-    symbols, _, glossary = re.split(r"## Writing a line|## Glossary", text_of(PAGES[1]))
+    symbols, _, glossary = re.split(r"## Writing a line|## Glossary", text_of(ROOT / "docs" / "notation.md"))
     rows = re.findall(entries, symbols + glossary, flags=re.M)
     assert [row for row in rows if "](../notebooks/" not in row] == [] != rows
 
@@ -79,7 +89,7 @@ def test_a_quoted_number_is_that_of_the_step_that_its_link_names(page):
 
 def test_a_bare_reference_and_a_number_that_has_moved_are_found():
     text = "By (4.2), [(4.3)](a), `(4.4)`, $(4.5)$ and Lessons 04 to 06."
-    assert bare_references(text) == ["(4.2)", "Lessons 04"]
+    assert bare_references(text) == ["(4.2)", "Lessons 04", "06"]
     text = "[(4.1)](04_lagrangian.ipynb#linear_rule), [(4.1)](04_lagrangian.ipynb#quadratic_rule)"
     assert misquoted(text) == [("4.1", "quadratic_rule")]
 
@@ -149,7 +159,7 @@ def test_a_reference_to_nothing_is_refused(typed):
 
 
 def test_the_list_of_equations_has_every_lesson_every_step_and_every_displayed_formula():
-    _, *parts = text_of(PAGES[0]).split("\n## Lesson ")
+    _, *parts = text_of(ROOT / "docs" / "equations.md").split("\n## Lesson ")
     listed = dict(zip(LESSONS, parts, strict=True))
     for step in steps():
         assert f"#{step.name}) |" in parts[int(step.number.partition(".")[0])]
@@ -161,6 +171,9 @@ def test_the_notation_page_has_every_greek_letter_and_accent_of_the_steps():
     signs = r"\\(?:(?i:gamma|delta|epsilon|theta|lambda|mu|rho|sigma)|(?:hat|bar)[ {]\w)"
     used, listed = (
         {sign.replace("{", " ") for sign in re.findall(signs, text)}
-        for text in ("".join(step.formula + step.words for step in steps()), text_of(PAGES[1]))
+        for text in (
+            "".join(step.formula + step.words for step in steps()),
+            text_of(ROOT / "docs" / "notation.md"),
+        )
     )
     assert used - listed == set() != used
