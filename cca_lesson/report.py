@@ -60,7 +60,8 @@ def save(
         path = folder / _file_name(f"table {number} {title}", "csv")
         path.write_bytes(as_csv(table))
         shown = table.head(MAX_ROWS).reset_index(allow_duplicates=True).rename_axis(columns=None)
-        cells = shown.to_html(index=False, border=0, na_rep="", float_format=_rounded)
+        with pd.option_context("display.precision", 4):
+            cells = shown.to_html(index=False, border=0, na_rep="")
         page += [f"<h3>Table {number}. {escape(title)}</h3>", f"<div>{cells}</div>"]
         if len(table) > MAX_ROWS:
             page.append(f"<p>Rows not shown: {len(table) - MAX_ROWS:,}. All are in {path.name}.</p>")
@@ -89,10 +90,6 @@ def as_csv(table: pd.DataFrame, *, index: bool = True) -> bytes:
 def _as_text(value: object) -> object:
     is_formula = not isinstance(value, Number) and str(value).lstrip().startswith(("=", "+", "-", "@"))
     return f"'{value}" if is_formula else value
-
-
-def _rounded(value: float) -> str:
-    return f"{value:z.3g}" if abs(value) < 100 else f"{value:.6g}"
 
 
 def _file_name(title: str, suffix: str) -> str:

@@ -196,6 +196,13 @@ def test_confounders_that_may_be_misread_get_a_caution(analyse):
     assert "sex holds" not in cautions
 
 
+def test_skewed_variables_get_a_caution_and_their_logarithms_do_not(analyse):
+    logs = noise(60, "abcdefghij")
+    views = list("abcde"), list("fghij")
+    assert "may be skewed" in analyse(np.exp(2 * logs), *views, save_to=None)
+    assert "may be skewed" not in analyse(logs, *views, save_to=None)
+
+
 def test_a_trend_over_visits_is_not_put_down_to_chance(analyse):
     table = driven_by("visit", np.tile([1, 2, 3], 20)).assign(person=np.repeat(range(20), 3))
     assert "name the visit as a confounder" in analyse(table, ["a"], ["b"], save_to=None, groups="person")

@@ -64,6 +64,8 @@ def adapt_notebook(path: Path, static: Path, frames: int) -> None:
             # anchors.py respells only the links that name a page.
             cell.source = cell.source.replace("](#", f"]({path.name}#")
         elif cell.cell_type == "code":
+            if cell.metadata.get("jupyter", {}).get("source_hidden"):
+                cell.metadata.setdefault("tags", []).append("hide-input")
             cell.outputs = [output for output in cell.outputs if SLIDERS_HINT not in str(output)]
             for output in cell.outputs:
                 keep_one_format(output)

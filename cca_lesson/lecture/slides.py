@@ -28,7 +28,7 @@ def slides(title: str, cells: Sequence[NotebookNode]) -> str:
             formats = {name for output in cell.outputs for name in output.get("data", {})}
             is_set_up = cell is first_code and not cell.outputs
             if not is_set_up and cell.source.strip() and not formats & SELF_EXPLAINING:
-                blocks.append(_code(cell.source))
+                blocks.append(_code(cell))
             blocks += map(_output, cell.outputs)
     style, script = ((files(__package__) / f"slides.{kind}").read_text("utf-8") for kind in ("css", "js"))
     return page(title, f"<main>{''.join(blocks)}</main>", style, script)
@@ -44,9 +44,11 @@ def _prose(markdown: str, fold: str) -> str:
     )
 
 
-def _code(source: str) -> str:
-    code = f"<pre>{escape(source)}</pre>"
-    if len(source.splitlines()) > MAX_CODE_LINES:
+def _code(cell: NotebookNode) -> str:
+    code = f"<pre>{escape(cell.source)}</pre>"
+    if len(cell.source.splitlines()) > MAX_CODE_LINES or cell.metadata.get("jupyter", {}).get(
+        "source_hidden"
+    ):
         code = f'<details class="aside"><summary>The code</summary>{code}</details>'
     return f'<div class="code">{code}</div>'
 
