@@ -191,7 +191,7 @@ def _builds_on_own(board: ExerciseBoard, claim: Claim, found: Proved, longest: i
             worked_on += terms.isdisjoint(kernel.apply(row).terms)
         else:
             given += source is not None
-    return given <= longest and worked_on <= 1
+    return given + worked_on <= longest
 
 
 def _shows_its_squares(board: ExerciseBoard, line: Fact, found: Proved) -> bool:
