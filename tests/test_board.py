@@ -387,3 +387,9 @@ def test_the_cell_magic_takes_steps_by_name_and_latex_as_it_is():
             shell.run_cell_magic("board", "lagrangian.stationary_3", cell)
     finally:
         InteractiveShell.clear_instance()
+
+
+@pytest.mark.parametrize("name", ["e", "u", "u_1"])
+def test_a_line_may_begin_with_a_name_that_would_end_a_latex_command(name):
+    work = board(f"let {name}: n×1\n{name} + {name} = 2 {name}\n{name} - {name} = 0")
+    assert [line.status for line in work.lines] == ["proved", "proved"]

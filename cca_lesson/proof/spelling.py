@@ -32,10 +32,11 @@ def code(text: str) -> str:
 
 
 def restore_backslashes(text: str) -> str:
-    r"""Undo what Python does to LaTeX in a string that is not raw: it reads the start of \top as a tab."""
-    commands = (
-        r"\t(?=op|imes|ext|heta|au\b|au_|frac|ilde)|\n(?=abla|eq?\b|u[ _])|\r(?=ho|ight|Vert|vert)|[\a\b\f\v]"
-    )
+    r"""Undo what Python does to LaTeX in a string that is not raw: it reads the start of \top as a tab.
+
+    \ne and \nu are not restored, since a line may well begin with the name e or u.
+    """
+    commands = r"\t(?=op|imes|ext|heta|au\b|au_|frac|ilde)|\n(?=abla|eq\b)|\r(?=ho|ight|[Vv]ert)|[\a\b\f\v]"
     return re.sub(commands, lambda found: "\\" + "abtnvfr"[ord(found[0]) - 7], text)
 
 
