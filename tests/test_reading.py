@@ -219,6 +219,18 @@ def test_a_summary_is_told_by_its_numbers_in_any_language(read, content, rows):
         read(content, **XYZ)
 
 
+@pytest.mark.parametrize("statistic", ["min", "median", "max"])
+def test_a_median_or_an_extreme_needs_no_label(statistic):
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 10, (30, 3)).round(2), columns=list("abc"))
+    table.loc[30] = table.agg(statistic)
+    with pytest.raises(ValueError, match=r"summaries of others: \['30'\]"):
+        read_views(table, ["a"], None)
+
+
+def test_in_a_tiny_table_a_sample_may_equal_the_extremes_of_those_above(read):
+    assert read("a,c\n1,0\n3,2\n2,1\n4,2\n1,0\n3,1\n", view1=["a"]).left_out == ()
+
+
 @pytest.mark.parametrize(
     ("foot", "rows"), [("Total,7,9,8\nTotal,6,2,9\n", "7, 8"), ("f,1,1,7\nMax,5,5,7\n", "8")]
 )
@@ -329,7 +341,8 @@ def test_two_files_are_joined_on_the_text_of_their_ids(tmp_path):
     ("changes", "options", "message"),
     [
         ({"id": ["p", "p"]}, {}, "In table 2: The id 'p' is in row 0 and row 1"),
-        ({"id": ["P", "Q"]}, {}, "No complete row has its id in both tables"),
+        ({"id": ["P", "p"]}, {}, "The id 'P' is in row 0 and row 1"),
+        ({"id": ["1", "2"]}, {}, "No complete row has its id in both tables"),
         ({"age": [30, 41]}, {"confounders": ["age"]}, "disagree on 'age' for id q"),
         ({"a": [1, "x"]}, {}, "In table 2: Column 'a', row 1"),
         ({}, {"groups": "family"}, "no column 'family' in either table"),
@@ -340,6 +353,12 @@ def test_a_join_in_doubt_is_refused(changes, options, message):
     first = pd.DataFrame({"id": ["p", "q"], "a": [1, 2], "b": [5, 3], "age": [30, 40]})
     with pytest.raises(ValueError, match=message):
         read_views((first, first.assign(**changes)), None, None, **{"id": "id", **options})
+
+
+def test_ids_are_joined_in_either_letter_case():
+    first = pd.DataFrame({"id": ["P1", "P2"], "a": [1, 2]})
+    views = read_views((first, first.assign(id=["p2", "p1"])), None, None, id="id")
+    assert (views.ids.tolist(), views.X2.tolist(), views.left_out) == (["P1", "P2"], [[2, 1]], ())
 
 
 def test_two_worksheets_of_one_workbook_are_joined_only_when_named(read, tmp_path):

@@ -1,9 +1,11 @@
-"""Join two tables on the text of their ids."""
+"""Join two tables on the text of their ids, in either letter case."""
 
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
+
+from cca_lesson.data.cells import fold
 
 WHERE, ID, WHY = ("row", "where"), ("row", "id"), ("row", "why")
 
@@ -27,7 +29,7 @@ def join(
             raise ValueError(f"In table {k + 1}: {error}") from None
         tables[k][WHERE] += f" of table {k + 1}"
     rows = pd.concat(tables, ignore_index=True)
-    key = rows[ID].fillna(rows[WHERE]).rename("key")
+    key = rows[ID].fillna(rows[WHERE]).map(fold).rename("key")
     both, last = rows.groupby(key, sort=False).first().copy(), rows.groupby(key, sort=False).last()
     both[WHERE], both[WHY] = rows[WHERE].groupby(key).agg(" and ".join), rows[WHY].groupby(key).max()
     both.loc[(both[WHY] == "") & (key.value_counts() == 1), WHY] = "its id is not in the other table"
@@ -38,16 +40,18 @@ def join(
         if ("extra", name) not in both:
             raise ValueError(f"There is no column {name!r} in either table. Check its spelling.")
         if (differs := used & (both["extra", name] != last["extra", name])).any():
-            raise ValueError(f"The tables disagree on {name!r} for id {differs.idxmax()}. Rename one column.")
+            id = both[ID][differs].iloc[0]
+            raise ValueError(f"The tables disagree on {name!r} for id {id}. Rename one column.")
     return both
 
 
 def _by_unique_id(table: pd.DataFrame) -> pd.DataFrame:
     """Leave out each sample that has no id, and refuse one whose id is repeated."""
     table.loc[(table[WHY] == "") & table[ID].isna(), WHY] = "no id"
-    if (is_repeated := (table[WHY] == "") & table[ID].duplicated(keep=False)).any():
+    keys = table[ID].map(fold, na_action="ignore")
+    if (is_repeated := (table[WHY] == "") & keys.duplicated(keep=False)).any():
         id = table[ID][is_repeated].iloc[0]
-        places = " and ".join(table[WHERE][table[ID] == id].head(2))
+        places = " and ".join(table[WHERE][keys == fold(id)].head(2))
         cure = "To join two tables, give each row its own id, such as the person and the visit: p17-2"
         raise ValueError(f"The id {id!r} is in {places}. {cure}.")
     return table

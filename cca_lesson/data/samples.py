@@ -1,7 +1,6 @@
 """Decide which rows are samples, and give each of the others a reason."""
 
 import re
-import textwrap
 from itertools import takewhile
 
 import numpy as np
@@ -25,7 +24,7 @@ def samples(
     values, is_word = X.join(table[categories].map(label)), np.isinf(X)
     why = pd.Series("", table.index, dtype=object)
     for row, is_gap in values[values.isna().any(axis=1)].isna().iterrows():
-        why[row] = f"no value for {textwrap.shorten(', '.join(values.columns[is_gap]), 60, placeholder=' …')}"
+        why[row] = f"no value for {', '.join(values.columns[is_gap][:3])}{', …' if is_gap.sum() > 3 else ''}"
     why[(table[amounts] == UNCALCULATED).any(axis=1)] = "formulas with no values: open and save the workbook"
     why[is_word.any(axis=1) & ~(np.isfinite(X) | in_doubt).any(axis=1)] = "words, and no number"
     if seek_foot:
@@ -68,7 +67,7 @@ def _closing_totals(X: pd.DataFrame, labels: pd.Series) -> list[int]:
 
 
 def _summaries(X: pd.DataFrame, foot_length: int) -> set[int]:
-    """Return the rows that hold the sums, or at the foot the means or deviations, of the rows before them."""
+    """Return the rows that hold the sums of the rows before them or, at the foot, another statistic."""
     before = X.fillna(0).shift()
     is_sum = np.isclose(X, before.cumsum(), rtol=1e-3) & (X != before) & ~X.isin(range(10))
     # Beside rates, only some columns of a total are sums. Those stand far above every sample.
@@ -76,10 +75,11 @@ def _summaries(X: pd.DataFrame, foot_length: int) -> set[int]:
     found = set(X.index[is_sum.all(axis=1) | (is_far_sum.mean(axis=1) >= 0.25)])
     for end in range(max(3, len(X) - foot_length), len(X)):
         body, foot = X[:end], X[end:].to_numpy()
-        # A row must fit in every column: to its last digit, and too nearly for chance.
+        # A row must fit in every column, to its last digit. The two 10,000s keep chance fits rare.
         decimals = sum(foot.round(digits) != foot for digits in range(7))
-        tolerance = np.minimum(0.501 / 10**decimals, 1e-4 ** (1 / X.shape[1]) * body.std().to_numpy())
-        for statistic in (body.sum(), body.mean(), body.std()):
+        tolerance = np.minimum(0.501 / 10**decimals, 10_000 ** (-1 / X.shape[1]) * body.std().to_numpy())
+        ranked = [body.min(), body.median(), body.max()] if end ** X.shape[1] >= 10_000 else []
+        for statistic in (body.sum(), body.mean(), body.std(), *ranked):
             found.update(X.index[end:][(abs(foot - statistic.to_numpy()) <= tolerance).all(axis=1)])
     # On a scale of 1 to 5, a sample often fits by chance. But then its values are common ones.
     return {row for row in found if (X.eq(X.loc[row]).sum() <= 2).sum() >= min(2, X.shape[1])}
