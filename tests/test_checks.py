@@ -375,6 +375,19 @@ def test_a_derivation_earns_what_its_lines_deserve(learner, text, points, phrase
     assert phrase in feedback.message
 
 
+@pytest.mark.parametrize(("views", "is_full"), [(1, False), (2, True)])
+def test_one_condition_and_the_copied_goal_do_not_stand_for_the_other_gradient(learner, views, is_full):
+    given = [
+        lagrangian.zero_gradient_1,
+        lagrangian.zero_gradient_2,
+        objective.constraint_1,
+        objective.constraint_2,
+    ]
+    conditions = ["S12 w2 = 2 λ1 S11 w1", "S21 w1 = 2 λ2 S22 w2\nw2' S21 w1 = 2 λ2"]
+    learner.work = [*conditions[:views], "λ1 = λ2"]
+    assert (check.derivation("work", "λ1 = λ2", given=given, points=4).points == 4) == is_full
+
+
 def test_a_leap_is_not_told_how_to_close_it(learner):
     assert not any(word in derive(learner, GOAL).message for word in ("Multiply", "Use", "Put"))
 

@@ -182,16 +182,17 @@ def _citations(found: Proved) -> int:
 def _builds_on_own(board: ExerciseBoard, claim: Claim, found: Proved, longest: int) -> bool:
     """Whether a proof is short, once we don't count putting the learner's own results straight in.
 
-    A result is put straight in if it shares a term with the line. One more may be worked on.
+    A result is put straight in if it shares a term with the line. One more may be worked on. A gradient
+    counts twice: it must be worked out before it is used.
     """
     kernel = found.kernel
     terms, given, worked_on = kernel.expand(claim.gap).terms.keys(), 0, 0
     for row, source in zip(found.proof.rows, found.sources, strict=True):
         if source in board.numbers and not board.repeats(source, board.premises):
             worked_on += terms.isdisjoint(kernel.apply(row).terms)
-        else:
-            given += source is not None
-    return given + worked_on <= longest
+        elif source:
+            given += 1 + bool(_gradients(source.claim.gap))
+    return given <= longest and worked_on <= 1
 
 
 def _shows_its_squares(board: ExerciseBoard, line: Fact, found: Proved) -> bool:
