@@ -201,7 +201,7 @@ def _shows_its_squares(board: ExerciseBoard, line: Fact, found: Proved) -> bool:
     Finding that square is the work of such a proof, however few equations it calls on.
     """
     kernel = found.kernel
-    sides = [side for fact in [*board.above(line), line] for side in fact.claim[::2]]
+    sides = [side for fact in [*board.above(line), line] for side in fact.claim.sides]
 
     def is_written(square: Polynomial) -> bool:
         for part in (x for side in sides for x in parts(side) if x.op in ("product", "power", "trace")):
@@ -238,9 +238,10 @@ def _is_leap(board: ExerciseBoard, line: Fact, longest: int) -> bool:
             return False
     # A line that repeats a side of the line above is the next link of a chain, and counts as that.
     for above in (fact.claim for fact in own[-1:] if fact.claim.relation == "="):
-        for kept, other in (above[::2], above[::-2]):
-            if kept in line.claim[::2]:
-                link = Claim(*(other if part == kept else part for part in line.claim))  # type: ignore[arg-type]
+        for kept, other in (above.sides, above.sides[::-1]):
+            if kept in line.claim.sides:
+                left, right = (other if side == kept else side for side in line.claim.sides)
+                link = Claim(left, line.claim.relation, right)
                 if is_short(link, board.prove(link, earlier)):
                     return False
     return True
@@ -306,7 +307,7 @@ def _first_to_work_out(lines: Sequence[Fact], needed: Sequence[Claim]) -> list[F
     firsts: dict[Node, Fact] = {}
     wanted = _gradients(*(claim.gap for claim in needed))
     for line in lines:
-        if not all(map(_gradients, line.claim[::2])):
+        if not all(map(_gradients, line.claim.sides)):
             firsts = dict.fromkeys(_gradients(line.claim.gap) & wanted, line) | firsts
     return list(firsts.values())
 

@@ -64,15 +64,12 @@ class AskedLine:
         hint = [(labelled.get(f"({term.equation.number})"), term.moves) for term in terms]
         if self.setting.judge(self.target, hint, SEARCH_SECONDS).status != "proved":
             raise ValueError("The exercise's own target is not proved. Check its `given` and `by`.")
-        self.above = [*self.target[::2], *(side for fact in self.premises for side in fact.claim[::2])]
+        self.above = [*self.target.sides, *(side for fact in self.premises for side in fact.claim.sides)]
 
     def find_fault(self, answer: Any) -> str | None:
         """What is wrong with a line, or None. A chain is right if its links are, and it holds the line."""
         try:
-            links = [
-                Claim(self._in_our_symbols(a), sign, self._in_our_symbols(b))
-                for a, sign, b in read_line(answer, self.board)
-            ]
+            links = [link.map(self._in_our_symbols) for link in read_line(answer, self.board)]
         except TypeError:
             return FORM_ADVICE
         except Unreadable as error:
@@ -106,7 +103,7 @@ class AskedLine:
     def _in_our_symbols(self, node: Node) -> Node:
         """A tree in the exercise's symbols. The learner may have made others of the same names."""
         if node.op != "symbol":
-            return node._replace(args=tuple(map(self._in_our_symbols, node.args)))
+            return node.map(self._in_our_symbols)
         twin = symbol(self.board.scope.names.get(key_of(node.value.name), node.value))
         return twin if shape(twin) == shape(node) else node
 
@@ -144,7 +141,7 @@ class AskedLine:
     def _is_equivalent(self, line: Claim) -> bool:
         """Whether a line in the target's symbols becomes the target once products such as QᵀQ cancel."""
         line, kernel = fit(line, self.above), self.setting.prover.kernel
-        units = [f for f in self.premises if any(side.op in ("number", "identity") for side in f.claim[::2])]
+        units = [f for f in self.premises if any(side.op in ("number", "identity") for side in f.claim.sides)]
         if (
             {line.relation, self.target.relation} != {"="}
             or self._letters(line).keys() != self._letters(self.target).keys()
