@@ -234,6 +234,7 @@ y = sp.Symbol("y", real=True)
         ),
         (np.where(TABLE == 9, -9, TABLE), TABLE, "sign is wrong in entry (2, 3)"),
         ((2, 5), (5, 2), "wrong order"),
+        (0.38, 0.375, "don't round"),
         ((5, 0.49), (5, 0.7), "Part 1 is right. **Part 2.** That is the square"),
         ([0.49, 0.04], {0.7, 0.2}, "square root is missing"),
         (-(x**2) - y, x**2 + y, "sign is wrong"),

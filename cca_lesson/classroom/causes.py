@@ -49,11 +49,17 @@ def fault_in_value(
         # Where either sign is right, measure the answer against the nearer one.
         if equals(expected, negative(expected)) and _flattened(answer) @ _flattened(expected) < 0:
             expected = negative(expected)
-    if close(answer, expected, ROUNDING_ERROR):
+    if close(answer, expected, ROUNDING_ERROR) or _is_rounded(answer, expected):
         rounded = "That is close, but not close enough. Give exact values, such as `2 / 7`, and don't round."
         return next(_factor_causes(answer, expected, sizes), rounded) if sizes else rounded
     rounded_slips = (message for message, wrong in mistakes.items() if close(answer, wrong, ROUNDING_ERROR))
     return next(rounded_slips, None) or _cause(answer, expected, sizes) or NO_KNOWN_CAUSE
+
+
+def _is_rounded(answer: Any, expected: Any) -> bool:
+    """Whether a number is the expected one to two decimals, as 0.38 is 0.375."""
+    is_numbers = isinstance(answer, float) and isinstance(expected, float)
+    return is_numbers and answer != 0 and answer == round(answer, 2) and abs(answer - expected) <= 0.00501
 
 
 def _flattened(value: Any) -> np.ndarray:
@@ -113,7 +119,7 @@ def _cause_in_parts(answer: Any, expected: tuple[Any, ...] | set[Any], sizes: Co
     said = [f"{subject} right."] * bool(right)
     for k in wrong[:3]:
         is_rounded = close(parts[k], expected[k], ROUNDING_ERROR)
-        cause = "It is close. Don't round." if is_rounded else _cause(parts[k], expected[k], sizes)
+        cause = "It is close, but not exact." if is_rounded else _cause(parts[k], expected[k], sizes)
         said += [f"**Part {k + 1}.** {cause}"] * bool(cause)
     return " ".join(said) or None
 
