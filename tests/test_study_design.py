@@ -1,5 +1,7 @@
 """Confounders, groups and wide data, against other libraries, hand calculations and small simulations."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,3 +138,11 @@ def test_labels_in_another_order_get_a_warning(role):
 def test_a_bad_design_is_named(design, message):
     with pytest.raises(ValueError, match=message):
         stats.permutation_test(A, B, **design)
+
+
+def test_groups_that_never_move_get_a_warning_once_they_hold_a_third_of_the_samples():
+    X1, X2 = np.random.default_rng(0).normal(size=(2, 2, 20))
+    with pytest.warns(UserWarning, match="7 samples never move"):
+        stats.permutation_test(X1, X2, 9, groups=[0] * 7 + [*range(1, 14)])
+    with warnings.catch_warnings(action="error"):
+        stats.permutation_test(X1, X2, 9, groups=[0] * 6 + [*range(1, 15)])

@@ -182,7 +182,7 @@ def test_a_code_for_unknown_in_a_confounder_leads_the_conclusion(analyse):
     table.loc[5, "age"] = 999
     text = analyse(table, ["a"], ["b"], save_to=None, confounders=["age"])
     assert "age an amount, from 20 to 999" in text
-    assert "the test's verdict turns on them. Outlying rows, by id: 5." in text
+    assert "the result turns on them. Outlying rows, by id: 5." in text
 
 
 def test_confounders_that_may_be_misread_get_a_caution(analyse):
@@ -191,16 +191,52 @@ def test_confounders_that_may_be_misread_get_a_caution(analyse):
     )
     text = analyse(table, ["a"], ["b"], save_to=None, confounders=["site", "sex", "day"])
     cautions = text.partition("Cautions:")[2]
-    assert "site holds 3 whole numbers, read as amounts" in cautions
+    assert "site holds few whole numbers. If they are codes, add categorical=['site']" in text
+    assert "categorical=" not in cautions
     assert "day is read as a category with 20 levels" in cautions
-    assert "sex holds" not in cautions
+    assert "sex holds" not in text
 
 
 def test_skewed_variables_get_a_caution_and_their_logarithms_do_not(analyse):
     logs = noise(60, "abcdefghij")
     views = list("abcde"), list("fghij")
-    assert "may be skewed" in analyse(np.exp(2 * logs), *views, save_to=None)
-    assert "may be skewed" not in analyse(logs, *views, save_to=None)
+    assert "Skewed" in analyse(np.exp(2 * logs), *views, save_to=None)
+    assert "Skewed" not in analyse(logs, *views, save_to=None)
+
+
+@pytest.mark.parametrize(
+    ("values", "effect"),
+    [(np.linspace(-2, 2, 120), np.square), (np.tile(np.arange(24.0), 5), lambda site: np.sin(7 * site**2))],
+    ids=["a curve", "codes"],
+)
+def test_a_link_that_a_straight_line_leaves_behind_is_doubted_first(analyse, values, effect):
+    table = driven_by("z", effect(values)).assign(z=values)
+    assert "Conclusion Check the adjustment first" in analyse(table, ["a"], ["b"], confounders=["z"])
+
+
+def test_a_true_link_beside_a_straight_confounder_is_not_doubted(analyse):
+    age = np.linspace(20, 70, 120)
+    table = driven_by("age", age)
+    table[["a", "b"]] += 2 * noise(120, "z", seed=1).to_numpy()
+    text = analyse(table, ["a"], ["b"], confounders=["age"])
+    assert "Conclusion The two views are linked" in text
+    assert "With age taken out in steps" in text
+
+
+def test_an_outlier_that_changes_only_the_strength_leads_the_conclusion_too(analyse):
+    table = noise(150, "ab").add(noise(150, "z", seed=1)["z"], axis=0)
+    table.loc[3, "a"] = -40
+    text = analyse(table, ["a"], ["b"])
+    assert "Conclusion Check the outlying rows first" in text
+    assert "The two views are linked" in text
+
+
+def test_the_link_within_classes_of_any_sizes_needs_only_the_class_as_a_confounder(analyse):
+    label = np.repeat(list("ABCDEFGH"), range(8, 16))
+    table = noise(len(label), "ab").add(noise(len(label), "z", seed=1)["z"], axis=0).assign(room=label)
+    text = analyse(table, ["a"], ["b"], save_to=None, id="room", confounders=["room"])
+    assert "linked, after adjusting for room" in text
+    assert "a category: A (8), B (9), C (10) and 5 more" in text
 
 
 def test_a_trend_over_visits_is_not_put_down_to_chance(analyse):

@@ -166,10 +166,10 @@ def _groups_by_size(group: np.ndarray) -> list[np.ndarray]:
     if possible < FEWEST_SHUFFLES:
         raise ValueError(
             f"{cause}, so too few shuffles are possible for a test: {possible:.0f}. {cure} "
-            "A site or batch is a confounder, not a group."
+            "For the link within groups, or for sites or batches, give the labels as a confounder instead."
         )
     fixed = sum(table.size for table in tables if len(table) == 1)
-    if 2 * fixed > len(group):
+    if 3 * fixed > len(group):
         warnings.warn(f"{cause}, so {fixed} samples never move, and the test is weak. {cure}", stacklevel=3)
     return tables
 
