@@ -104,4 +104,4 @@ def test_importing_the_package_and_its_data_loads_no_heavy_library():
     code = "import sys, cca_lesson, cca_lesson.data; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "cca_lesson.data" in loaded
-    assert not loaded & {"matplotlib", "skimage", "sklearn", "sympy"}
+    assert not loaded & {"matplotlib", "pandas", "skimage", "sklearn", "sympy"}

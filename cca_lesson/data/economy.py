@@ -1,12 +1,15 @@
 """Fifty years of the US economy, a quarter at a time."""
 
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def macro() -> pd.DataFrame:
+def macro() -> "pd.DataFrame":
     """Load the bundled US economic series, from 1959Q1 to 2009Q3.
 
     Returns
@@ -28,6 +31,8 @@ def macro() -> pd.DataFrame:
 
         The first quarter has no earlier one, so its ``infl`` and ``realint`` are placeholders of 0.
     """
+    import pandas as pd
+
     with (files("cca_lesson.data") / "macro.npz").open("rb") as file, np.load(file) as stored:
         table = pd.DataFrame(dict(stored))
     return table.set_index(pd.PeriodIndex.from_fields(year=table["year"], quarter=table["quarter"], freq="Q"))

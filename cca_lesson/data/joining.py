@@ -1,42 +1,36 @@
 """Join two tables on the text of their ids, in either letter case."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from cca_lesson.data.cells import fold
+from cca_lesson.data.tables import ID, WHERE, WHY, Roles, ViewNames, read_lines
 
-WHERE, ID, WHY = ("row", "where"), ("row", "id"), ("row", "why")
 
-
-def join(
-    read: Callable[..., pd.DataFrame],
-    sources: Any,
-    views: dict[str, Any],
-    roles: dict[str, Any],
-    options: list[Any],
-) -> pd.DataFrame:
-    """`read` one view from each source, and merge their lines, so that each id has one."""
-    if len(sources) != 2 or not roles["id"]:
+def join(sources: Sequence[Any], views: ViewNames, roles: Roles, options: list[Any]) -> pd.DataFrame:
+    """Read one view from each source, and merge their lines, so that each id has one."""
+    if len(sources) != 2 or not roles.id:
         raise ValueError('Give one table, or two and the column that joins them, such as id="subject".')
     tables = []
     for k, (source, view) in enumerate(zip(sources, views, strict=True)):
         own = [option[k] if isinstance(option, tuple | list) else option for option in options]
         try:
-            tables.append(_by_unique_id(read(source, {view: views[view]}, roles, own)))
+            tables.append(_by_unique_id(read_lines(source, {view: views[view]}, roles, own)))
         except ValueError as error:
             raise ValueError(f"In table {k + 1}: {error}") from None
         tables[k][WHERE] += f" of table {k + 1}"
     rows = pd.concat(tables, ignore_index=True)
     key = rows[ID].fillna(rows[WHERE]).map(fold).rename("key")
-    both, last = rows.groupby(key, sort=False).first().copy(), rows.groupby(key, sort=False).last()
+    by_id = rows.groupby(key, sort=False)
+    both, last = by_id.first().copy(), by_id.last()
     both[WHERE], both[WHY] = rows[WHERE].groupby(key).agg(" and ".join), rows[WHY].groupby(key).max()
-    both.loc[(both[WHY] == "") & (key.value_counts() == 1), WHY] = "its id is not in the other table"
+    both.loc[(both[WHY] == "") & (by_id.size() == 1), WHY] = "its id is not in the other table"
     if not (used := both[WHY] == "").any():
         heads = " and ".join(str(table[ID].head(3).tolist()) for table in tables)
         raise ValueError(f"No complete row has its id in both tables. Write the ids alike: {heads}.")
-    for name in roles["extra"]:
+    for name in roles.extra:
         if ("extra", name) not in both:
             raise ValueError(f"There is no column {name!r} in either table. Check its spelling.")
         if (differs := used & (both["extra", name] != last["extra", name])).any():

@@ -1,11 +1,13 @@
 """Animals measured for real studies."""
 
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def penguins() -> pd.DataFrame:
+def penguins() -> "pd.DataFrame":
     """Load the Palmer penguins: 344 adults of three species, measured in Antarctica from 2007 to 2009.
 
     Returns
@@ -15,5 +17,7 @@ def penguins() -> pd.DataFrame:
         ``flipper_length_mm``, ``body_mass_g``, ``sex`` and ``year``. Two birds were not measured, and nine
         more have no recorded sex.
     """
+    import pandas as pd
+
     with (files("cca_lesson.data") / "penguins.csv").open("rb") as file:
         return pd.read_csv(file)

@@ -1,9 +1,12 @@
 """Two sets of variables measured on the same samples."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +30,7 @@ class Views:
     names1: tuple[str, ...]
     names2: tuple[str, ...]
     dropped: int = 0
-    confounders: pd.DataFrame | None = None
+    confounders: "pd.DataFrame | None" = None
     groups: np.ndarray | None = None
     ids: np.ndarray | None = None
     left_out: tuple[tuple[str, str], ...] = ()
