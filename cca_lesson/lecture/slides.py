@@ -46,9 +46,8 @@ def _prose(markdown: str, fold: str) -> str:
 
 def _code(cell: NotebookNode) -> str:
     code = f"<pre>{escape(cell.source)}</pre>"
-    if len(cell.source.splitlines()) > MAX_CODE_LINES or cell.metadata.get("jupyter", {}).get(
-        "source_hidden"
-    ):
+    is_collapsed = cell.metadata.get("jupyter", {}).get("source_hidden")
+    if is_collapsed or len(cell.source.splitlines()) > MAX_CODE_LINES:
         code = f'<details class="aside"><summary>The code</summary>{code}</details>'
     return f'<div class="code">{code}</div>'
 
