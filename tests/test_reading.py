@@ -330,10 +330,10 @@ def test_two_files_are_joined_on_the_text_of_their_ids(tmp_path):
     assert (views.X1.tolist(), views.X2.tolist()) == ([[1, 3], [2, 5]], [[10, 30]])
     assert views.confounders.to_numpy().tolist() == [[50, 40], ["f", "m"]]
     assert views.left_out == (
-        ("row 4 of table 1 (id 8)", "its id is not in the other table"),
-        ("row 5 of table 1 and row 2 of table 2 (id 9)", "no value for a"),
-        ("row 6 of table 1", "no id"),
-        ("row 3 of table 2 (id 10)", "its id is not in the other table"),
+        ("row 4 of first.csv (id 8)", "its id is not in the other table"),
+        ("row 5 of first.csv and row 2 of second.xlsx (id 9)", "no value for a"),
+        ("row 6 of first.csv", "no id"),
+        ("row 3 of second.xlsx (id 10)", "its id is not in the other table"),
     )
 
 

@@ -1,6 +1,8 @@
 """Join two tables on the text of their ids, in either letter case."""
 
 from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,14 +15,16 @@ def join(sources: Sequence[Any], views: ViewNames, roles: Roles, options: list[A
     """Read one view from each source, and merge their lines, so that each id has one."""
     if len(sources) != 2 or not roles.id:
         raise ValueError('Give one table, or two and the column that joins them, such as id="subject".')
+    files = [Path(source).name for source in sources if isinstance(source, str | PathLike)]
+    names = files if len(set(files)) == 2 else ["table 1", "table 2"]
     tables = []
     for k, (source, view) in enumerate(zip(sources, views, strict=True)):
         own = [option[k] if isinstance(option, tuple | list) else option for option in options]
         try:
             tables.append(_by_unique_id(read_lines(source, {view: views[view]}, roles, own)))
         except ValueError as error:
-            raise ValueError(f"In table {k + 1}: {error}") from None
-        tables[k][WHERE] += f" of table {k + 1}"
+            raise ValueError(f"In {names[k]}: {error}") from None
+        tables[k][WHERE] += f" of {names[k]}"
     rows = pd.concat(tables, ignore_index=True)
     key = rows[ID].fillna(rows[WHERE]).map(fold).rename("key")
     by_id = rows.groupby(key, sort=False)
