@@ -60,8 +60,7 @@ def save(
         path = folder / _file_name(f"table {number} {title}", "csv")
         path.write_bytes(as_csv(table))
         shown = table.head(MAX_ROWS).reset_index(allow_duplicates=True).rename_axis(columns=None)
-        with pd.option_context("display.precision", 4):
-            cells = shown.to_html(index=False, border=0, na_rep="")
+        cells = shown.to_html(index=False, border=0, na_rep="", float_format="{:z.5g}".format)
         page += [f"<h3>Table {number}. {escape(title)}</h3>", f"<div>{cells}</div>"]
         if len(table) > MAX_ROWS:
             page.append(f"<p>Rows not shown: {len(table) - MAX_ROWS:,}. All are in {path.name}.</p>")

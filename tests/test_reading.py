@@ -125,7 +125,7 @@ REFUSED = [
     (CLEAN, {"encoding": "utf-9"}, "can't be read as utf-9"),
     ('"a","b","c","d"\n"P",1,2,5,\n"Q",2,1,3,\n', {}, "header is one cell short"),
     (CLEAN.replace("Q", '"').replace("R", '"'), {}, "Row 3 runs on into the next"),
-    (CLEAN.replace("1.5", "tall"), {}, "row 2: 'tall' is not a number. Correct or empty it"),
+    (CLEAN.replace("1.5", "tall"), {}, "row 2: 'tall' is not a number. Put one in its place"),
     ("", {}, "empty"),
     ("a,b,c\n", {}, "no samples below the header"),
     ("a,b,c\n1,,3\n4,,6\n", {}, "commonest reason is: no value for b"),

@@ -228,7 +228,58 @@ def test_an_outlier_that_changes_only_the_strength_leads_the_conclusion_too(anal
     table.loc[3, "a"] = -40
     text = analyse(table, ["a"], ["b"])
     assert "Conclusion Check the outlying rows first" in text
-    assert "The two views are linked" in text
+    assert "Settle that before you quote what follows. The two views seem linked" in text
+    assert "are linked" not in text
+
+
+def test_a_code_that_many_rows_share_is_named_though_it_hides_itself(analyse):
+    table = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (200, 2)), columns=["a", "b"])
+    assert "as codes are" not in analyse(table, ["a"], ["b"], save_to=None)
+    table[:20] = [9, -9]
+    text = analyse(table, ["a"], ["b"], save_to=None)
+    assert "from its mean: 0." in text
+    assert "as codes are: a (9), b (-9)." in text
+    assert "the result turns on them" in text
+
+
+def test_a_link_left_by_two_confounders_that_interact_is_doubted_first(analyse):
+    age, boy = np.linspace(-4, 4, 120), np.tile([0, 1], 60)
+    table = driven_by("z", age * boy).assign(age=age, sex=np.where(boy, "m", "f"))
+    text = analyse(table, ["a"], ["b"], confounders=["age", "sex"])
+    assert "Conclusion Check the adjustment first" in text
+    assert "effect in. With the confounders' products" in text
+
+
+def diaries(seed):
+    """Ten people on thirty days, a day at a time. Each variable drifts by itself."""
+    days = np.random.default_rng(seed).normal(size=(30, 10, 2)).cumsum(axis=0)
+    return pd.DataFrame(days.reshape(300, 2), columns=["a", "b"]).assign(person=list("ABCDEFGHIJ") * 30)
+
+
+def test_unrelated_diaries_that_pass_a_plain_test_are_doubted_first(analyse):
+    text = analyse(diaries(0), ["a"], ["b"], confounders=["person"])
+    assert saved("the_pairs")["p"][1] < 0.01
+    assert "Conclusion Check first that the rows are independent" in text
+
+
+def test_a_true_link_is_not_doubted_because_the_file_is_sorted(analyse):
+    table = noise(100, "ab").add(noise(100, "z", seed=1)["z"], axis=0).sort_values("a")
+    assert "Conclusion The two views are linked" in analyse(table, ["a"], ["b"])
+
+
+def test_the_report_names_the_file_the_groups_and_the_row_of_an_outlier(analyse, tmp_path):
+    table = noise(60, "ab").assign(patient=np.repeat([f"K{k}" for k in range(20)], 3))
+    table.loc[7, "a"] = 40
+    table.to_csv(tmp_path / "visits.csv", index=False)
+    text = analyse(tmp_path / "visits.csv", ["a"], ["b"], id="patient", groups="patient")
+    assert "read with path='visits.csv', id='patient', groups='patient', encoding='utf-8'." in text
+    assert "Outlying rows, by id: K2 (row 9)." in text
+
+
+def test_a_confounder_of_dates_stops_the_analysis_with_its_name(analyse):
+    table = noise(40, "ab").assign(taken=pd.date_range("2020-01-01", periods=40))
+    with pytest.raises(ValueError, match=r"taken is read as a category with 40 levels.*dates"):
+        analyse(table, ["a"], ["b"], confounders=["taken"])
 
 
 def test_the_link_within_classes_of_any_sizes_needs_only_the_class_as_a_confounder(analyse):

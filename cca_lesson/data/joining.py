@@ -1,21 +1,19 @@
 """Join two tables on the text of their ids, in either letter case."""
 
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from cca_lesson.data.cells import fold
-from cca_lesson.data.tables import ID, WHERE, WHY, Roles, ViewNames, read_lines
+from cca_lesson.data.tables import ID, WHERE, WHY, Roles, ViewNames, file_name, read_lines
 
 
 def join(sources: Sequence[Any], views: ViewNames, roles: Roles, options: list[Any]) -> pd.DataFrame:
     """Read one view from each source, and merge their lines, so that each id has one."""
     if len(sources) != 2 or not roles.id:
         raise ValueError('Give one table, or two and the column that joins them, such as id="subject".')
-    files = [Path(source).name for source in sources if isinstance(source, str | PathLike)]
+    files = [name for name in map(file_name, sources) if name]
     names = files if len(set(files)) == 2 else ["table 1", "table 2"]
     tables = []
     for k, (source, view) in enumerate(zip(sources, views, strict=True)):

@@ -34,15 +34,19 @@ def read_views(
     be read in two ways, an error names the place and the cure. ``docs/tables.md`` describes each argument.
     """
     from cca_lesson.data.joining import join  # Here, since they import pandas.
-    from cca_lesson.data.tables import Roles, as_views, read_lines
+    from cca_lesson.data.tables import Roles, as_views, file_name, read_lines
 
     views = {role: None if x is None else _names(x) for role, x in [("view1", view1), ("view2", view2)]}
     roles = Roles(*map(_names, (confounders, categorical, groups, id)))
     if not set(roles.categorical) <= set(roles.extra):
         raise ValueError(f"categorical must name some of the confounders, {roles.confounders}.")
+    options = {"decimal": decimal, "encoding": encoding, "sheet": sheet, "last_row": last_row}
+    settings = {"id": id, "groups": groups, "categorical": roles.categorical, **options}
     if isinstance(path, tuple | list):
-        return as_views(join(path, views, roles, [decimal, encoding, sheet, last_row]), roles)
-    return as_views(read_lines(path, views, roles, [decimal, encoding, sheet, last_row]), roles)
+        lines = join(path, views, roles, [*options.values()])
+        return as_views(lines, roles, {"path": tuple(map(file_name, path)), **settings})
+    lines = read_lines(path, views, roles, [*options.values()])
+    return as_views(lines, roles, {"path": file_name(path), **settings})
 
 
 def _names(names: Iterable[object] | None) -> list[str]:

@@ -36,7 +36,8 @@ def samples(
         raise ValueError(f"No row is complete. The commonest reason is: {why.mode().get(0, 'no rows')}.")
     refuse_ragged(table[used])
     _refuse(table, in_doubt[used], 'leaves the decimal mark in doubt. Use one, and pass decimal="." or ","')
-    _refuse(table, is_word[used], "is not a number. Correct or empty it. If it is a code, see categorical=")
+    cure = "Put one in its place, or empty it to leave the row out. A confounder of codes needs categorical="
+    _refuse(table, is_word[used], f"is not a number. {cure}")
     for name, levels in values.loc[used, categories].items():
         plain = levels.map(fold).str.normalize("NFKC").str.replace(r" |\.$", "", regex=True)
         is_slip = levels != (first := levels.groupby(plain).transform("first"))

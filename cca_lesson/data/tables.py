@@ -1,5 +1,6 @@
 """Give each column of a table its role, and turn the rows that are samples into views."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ def read_lines(source: Any, views: ViewNames, roles: Roles, options: list[Any]) 
     return pd.concat({"row": rows} | {role: values[names] for role, names in columns.items()}, axis=1)
 
 
-def as_views(lines: pd.DataFrame, roles: Roles) -> Views:
+def as_views(lines: pd.DataFrame, roles: Roles, settings: dict[str, object]) -> Views:
     """Return the views of those lines that have no reason to be left out."""
     kept, lost = lines[lines[WHY] == ""], lines[lines[WHY] != ""]
     ids = kept[ID].fillna(kept[WHERE]).to_numpy(str)
@@ -70,7 +71,14 @@ def as_views(lines: pd.DataFrame, roles: Roles) -> Views:
         groups=kept["extra", roles.groups[0]].to_numpy(str) if roles.groups else None,
         ids=ids,
         left_out=tuple(zip(places, lost[WHY], strict=True)),
+        places=kept[WHERE].to_numpy(str),
+        settings={name: value for name, value in settings.items() if value},
     )
+
+
+def file_name(source: object) -> str | None:
+    """Return a file's name without its folders. A DataFrame has none."""
+    return Path(source).name if isinstance(source, str | PathLike) else None
 
 
 def _named(views: ViewNames) -> list[str]:

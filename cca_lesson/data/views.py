@@ -1,6 +1,6 @@
 """Two sets of variables measured on the same samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,10 +19,12 @@ class Views:
         The measurements, with the name of each row in `names1` and `names2`.
     confounders : DataFrame of shape (k, n), or None
         A named row for each confounder: numbers, or text for a category.
-    groups, ids : ndarray of n strings, or None
-        Each sample's group and id. `read_views` always gives ids.
+    groups, ids, places : ndarray of n strings, or None
+        Each sample's group, id and row. `read_views` always gives ids and places.
     left_out : tuple of (str, str)
         The place and the reason for each row that `read_views` did not use. `dropped` counts them.
+    settings : dict
+        How `read_views` was told to read the table, for a report. Files are named without their folders.
     """
 
     X1: np.ndarray
@@ -34,3 +36,5 @@ class Views:
     groups: np.ndarray | None = None
     ids: np.ndarray | None = None
     left_out: tuple[tuple[str, str], ...] = ()
+    places: np.ndarray | None = None
+    settings: dict[str, object] = field(default_factory=dict)

@@ -111,7 +111,10 @@ def bars(
     headings = shortened(values, 0.9 * (figure.bbox.width - min(longest_in_pixels(names), 480) - 74))
     for group, heading in zip(values, headings, strict=True):
         y = places[groups.index(group)] - 0.95
-        axes.text(0.008, y, heading, transform=axes.get_yaxis_transform(), va="center", weight="bold")
+        backing = {"fc": "white", "lw": 0, "pad": 1}  # The line at 0 may pass behind a heading.
+        axes.text(
+            0.008, y, heading, transform=axes.get_yaxis_transform(), va="center", weight="bold", bbox=backing
+        )
     return literal(figure)
 
 
