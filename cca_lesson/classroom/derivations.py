@@ -4,16 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from cca_lesson.classroom.feedback import Fault, quote
 from cca_lesson.derivation.examples import theory
 from cca_lesson.proof import Chapter, Step
 from cca_lesson.proof.blackboard import Board
 from cca_lesson.proof.kernel.algebra import Polynomial
-from cca_lesson.proof.kernel.rules import Kernel, Proof
 from cca_lesson.proof.kernel.tree import Claim, Node, Unsupported, parts, symbols_in
-from cca_lesson.proof.prover import QUICK, THOROUGH, Fact, Prover
+from cca_lesson.proof.prover import QUICK, THOROUGH, Fact, Found, Prover
 from cca_lesson.proof.reading import fit, read
 from cca_lesson.proof.spelling import Unreadable, restore_backslashes
 from cca_lesson.proof.typeset import inline
@@ -25,15 +23,6 @@ LINES_IF_NO_PROOF = 4  # How many are taken to be missing where the search finds
 NO_ASSUMING = (
     "An answer may assume nothing beyond what the exercise gives. Write a plain line, and it will be judged."
 )
-
-
-class Proved(NamedTuple):
-    """A proof as the prover finds it, and the kernel in whose letters it is written."""
-
-    proof: Proof
-    sources: tuple[Fact | None, ...]
-    uses: tuple[Fact, ...]
-    kernel: Kernel
 
 
 class _Leap(Line):
@@ -50,7 +39,7 @@ class ExerciseBoard(Board):
         super().__init__(list(given) or [Chapter(theory, 0, {}).state("", why="")])
         self.entries = self.entries[: len(given)]
         self.numbers: dict[Fact, int] = {}  # The learner's proved lines, each with its number.
-        self.proofs: dict[Fact, Proved] = {}
+        self.proofs: dict[Fact, Found] = {}
         self.joined: set[Fact] = set()  # Those of them that join the ends of a chain.
         self._is_learners_turn = False
         if faults := [line for line in self.write(start).lines if line.status != "proved"]:
@@ -74,15 +63,14 @@ class ExerciseBoard(Board):
         """The claims of one statement, as they are written."""
         return read(" ".join(restore_backslashes(text).split()), self.scope.names, self.scope.definitions)
 
-    def prove(self, claim: Claim, among: Sequence[Fact], budgets: Sequence[int] = QUICK) -> Proved | None:
+    def prove(self, claim: Claim, among: Sequence[Fact], budgets: Sequence[int] = QUICK) -> Found | None:
         prover = self.setting.prover
         if claim.relation != "=":  # A kernel can't set a known inequality aside, so it would prove itself.
             known = [f for f in self.setting.facts if f in among or (f.assumed and f.claim.relation != "=")]
             prover = Prover(self.setting.definitions, known)
         prover.start_clock(SEARCH_SECONDS)
         with suppress(Unsupported):
-            if found := prover.prove(claim, budgets, among):
-                return Proved(*found, prover.kernel)
+            return prover.prove(claim, budgets, among)
         return None
 
     def _statement(self, keyword: str, body: str) -> None:
@@ -174,12 +162,12 @@ def fault_in_derivation(
     return Fault(f"{lead}\n\n{shown._repr_markdown_()}", min(share, MAX_SHARE_IF_UNFINISHED))
 
 
-def _citations(found: Proved) -> int:
+def _citations(found: Found) -> int:
     """How often a proof calls on an earlier equation."""
     return sum(source is not None for source in found.sources)
 
 
-def _builds_on_own(board: ExerciseBoard, claim: Claim, found: Proved, longest: int) -> bool:
+def _builds_on_own(board: ExerciseBoard, claim: Claim, found: Found, longest: int) -> bool:
     """Whether a proof is short, once we don't count putting the learner's own results straight in.
 
     A result is put straight in if it shares a term with the line. One more may be worked on. A gradient
@@ -195,7 +183,7 @@ def _builds_on_own(board: ExerciseBoard, claim: Claim, found: Proved, longest: i
     return given <= longest and worked_on <= 1
 
 
-def _shows_its_squares(board: ExerciseBoard, line: Fact, found: Proved) -> bool:
+def _shows_its_squares(board: ExerciseBoard, line: Fact, found: Found) -> bool:
     """Whether each sum that the proof of an inequality squares is squared in the line, or above it.
 
     Finding that square is the work of such a proof, however few equations it calls on.
@@ -220,7 +208,7 @@ def _is_leap(board: ExerciseBoard, line: Fact, longest: int) -> bool:
     if line not in board.proofs:
         return True
 
-    def is_short(claim: Claim, found: Proved | None) -> bool:
+    def is_short(claim: Claim, found: Found | None) -> bool:
         if found is None or not _shows_its_squares(board, line, found):
             return False
         return _citations(found) <= longest or _builds_on_own(board, claim, found, longest)
@@ -261,7 +249,7 @@ def _skips_gradient(board: ExerciseBoard, line: Fact, goals: Sequence[Claim]) ->
     )
 
 
-def _effort(found: Proved) -> int:
+def _effort(found: Found) -> int:
     """The rows of a proof, and the matrices that they are multiplied by."""
     rows = [row for row, source in zip(found.proof.rows, found.sources, strict=True) if source]
     factors = [factor for row in rows for _, factor in row.moves if factor is not None]

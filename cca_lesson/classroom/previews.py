@@ -29,9 +29,6 @@ class _ReadingBoard(ExerciseBoard):
     def _judge(self, written: Claim, text: str, in_chain: bool) -> None:
         self.entries.append(_Unjudged(self._lines + 1, text, tuple(pieces(written)), "unproved", ""))
 
-    def _join(self) -> None:
-        return None
-
 
 def declarations(given: Sequence[Step], start: str) -> dict[str, str]:
     """The name and shape of each symbol that an exercise adds to the course's."""

@@ -43,6 +43,7 @@ class Found(NamedTuple):
     proof: Proof
     sources: tuple[Fact | None, ...]
     uses: tuple[Fact, ...]
+    kernel: Kernel
 
 
 class Prover:
@@ -122,7 +123,8 @@ class Prover:
             if proof is None or not self.kernel.proves(claim, proof):
                 return None
             sources = tuple(self._source(row.equation, claim) for row in proof.rows)
-            return Found(proof, sources, tuple(dict.fromkeys(filter(None, [*sources, *self._leaned_on]))))
+            uses = tuple(dict.fromkeys(filter(None, [*sources, *self._leaned_on])))
+            return Found(proof, sources, uses, self.kernel)
         finally:
             self._leaned_on = outer
 
