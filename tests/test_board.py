@@ -265,6 +265,26 @@ def test_a_slip_of_notation_gets_its_own_advice(line, advice):
     assert advice in board(line, correlation.correlation_in_matrices).lines[0].reason
 
 
+@pytest.mark.parametrize(
+    "line", ["given A ≠ 0", "given A != I", "given A nonzero", "given x ≠ 0", "A B ≠ 0", "A\n≠ 0"]
+)
+def test_a_matrix_that_is_not_zero_is_not_taken_to_have_an_inverse(line):
+    refused, last = board(f"let A, B: n×n\nlet x: n×1\ngiven A B = 0\n{line}\nB = 0").lines
+    assert (refused.status, last.status) == ("unreadable", "false")
+    assert "Only a number" in refused.reason
+
+
+def test_a_goal_that_a_matrix_is_not_zero_is_refused():
+    work = board("let A: n×n invertible\nA A^-1 = I", goal="A ≠ 0")
+    assert not work.reached
+    assert "Only a number" in work._repr_markdown_()
+
+
+def test_a_number_that_is_not_zero_may_be_cancelled():
+    text = "let A, B: n×n\nlet x: n×1\ngiven x'(A + I)x ≠ 0\ngiven (x'(A + I)x) B = 0\nB = 0"
+    assert statuses(text) == ["proved"]
+
+
 def test_a_chain_that_comes_right_again_is_not_blamed_twice():
     text = "let a, b: number\n(a + b)² = a² + b²\n = a² + 2 a b + b²"
     assert statuses(text) == ["false", "carried"]

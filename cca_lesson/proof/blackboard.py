@@ -12,7 +12,7 @@ from cca_lesson.proof.declaring import Scope
 from cca_lesson.proof.judge import Finding, Setting
 from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, number, symbols_in
 from cca_lesson.proof.prover import QUICK, Fact
-from cca_lesson.proof.reading import MAX_LENGTH, fit, names_of, parse
+from cca_lesson.proof.reading import MAX_LENGTH, fit, links, names_of, parse
 from cca_lesson.proof.reasons import listing, reason
 from cca_lesson.proof.slips import find_slip
 from cca_lesson.proof.spelling import Unreadable, code, restore_backslashes, statements
@@ -136,8 +136,8 @@ class Board:
         self._last = sides[-1]
         if not relations:
             self.entries.append(f"Start from ${latex(sides[0])}$")
-        for i, relation in enumerate(relations):
-            self._judge(Claim(sides[i], relation, sides[i + 1]), body, in_chain=goes_on or i > 0)
+        for i, claim in enumerate(links(sides, relations, self._above)):
+            self._judge(claim, body, in_chain=goes_on or i > 0)
             self._join()
 
     def _join(self) -> Fact | None:

@@ -17,6 +17,7 @@ from cca_lesson.proof.kernel.tree import (
     Misfit,
     Node,
     check_shapes,
+    is_number,
     make,
     number,
     parts,
@@ -165,8 +166,7 @@ def parse(text: str, names: Names, definitions: Definitions) -> tuple[list[Node]
     sides = [item for item in items if isinstance(item, Node)]
     for side in sides:
         _count_parts(side, definitions, MAX_DEPTH)
-    spelt = {"==": "=", "!=": "invertible"}
-    return sides, [spelt.get(item, str(item)) for item in items if isinstance(item, Token)]
+    return sides, [item.replace("==", "=") for item in items if isinstance(item, Token)]
 
 
 def _count_parts(node: Node, definitions: Definitions, depth: int) -> int:
@@ -233,15 +233,26 @@ def fit(claim: Claim, nearby: Sequence[Node] = ()) -> Claim:
     return claim
 
 
+def links(sides: Sequence[Node], relations: Sequence[str], nearby: Sequence[Node] = ()) -> list[Claim]:
+    """The claims of a chain. Only for numbers does a ≠ b say that a − b has an inverse."""
+    claims = [Claim(a, relation, b) for (a, b), relation in zip(pairwise(sides), relations, strict=True)]
+    for claim in claims:
+        with suppress(Misfit):  # That is reported where the claim is fitted.
+            if claim.relation == "!=" and not is_number(fit(claim._replace(relation="="), nearby).left):
+                cure = "Write `x'x > 0` for a column, or `given A invertible` if you mean that."
+                raise Unreadable(f"Only a number can be nonzero or `≠` another here. {cure}")
+    return [claim._replace(relation=claim.relation.replace("!=", "invertible")) for claim in claims]
+
+
 def read(text: str, names: Names, definitions: Definitions) -> list[Claim]:
     """The claims of a whole statement, such as "a = b ≤ c" or "A invertible", before `fit`."""
-    words = {"invertible": "invertible", "nonzero": "invertible", "positive": ">", "symmetric": "="}
+    words = {"invertible": "invertible", "nonzero": "!=", "positive": ">", "symmetric": "="}
     found = re.fullmatch(rf"(.*?\S)\s+(?:is\s+)?({'|'.join(words)})\W*", text[: MAX_LENGTH + 1], flags=re.I)
     sides, relations = parse(found[1] if found else text, names, definitions)
     if found and len(sides) == 1 and not relations:
         word = found[2].lower()
         other = make("transpose", sides[0]) if word == "symmetric" else Node("zero", value=UNSIZED)
-        return [Claim(sides[0], words[word], other)]
+        return links([sides[0], other], [words[word]])
     if found or not relations or len(sides) == len(relations):
         raise Unreadable("A line needs two sides, with `=`, `≤` or `≥` between them.", len(text))
-    return [Claim(a, relation, b) for (a, b), relation in zip(pairwise(sides), relations, strict=True)]
+    return links(sides, relations)

@@ -5,7 +5,7 @@ import re
 import sympy as sp
 
 from cca_lesson.proof.bridge import to_tree
-from cca_lesson.proof.kernel.tree import NUMBER, Claim, Misfit, Node, shape
+from cca_lesson.proof.kernel.tree import Claim, Misfit, Node, is_number, shape
 
 RELATIONS = {"=": "=", "≤": r"\le", "≥": r"\ge", "<": "<", ">": ">"}
 ROW_WIDTH = 26  # In letters: what JupyterLab shows in a window of 900 pixels, beside its file browser.
@@ -22,8 +22,9 @@ def pieces(*claims: Claim) -> list[str]:
     """LaTeX for a claim or a chain of claims, cut before each relation and each term."""
     left, relation, right = claims[0]
     if relation == "invertible":
-        ending = rf"\ne {latex(right)}" if shape(left) == NUMBER else r"\text{ has an inverse}"
-        return [f"{latex(left)} {ending}"]
+        if is_number(left) or right.op != "zero":
+            return [rf"{latex(left)} \ne {latex(right)}"]
+        return [rf"{latex(left)} \text{{ has an inverse}}"]
     cut = _terms(left)
     for claim in claims:
         first, *rest = _terms(claim.right)
