@@ -262,6 +262,12 @@ def test_unrelated_diaries_that_pass_a_plain_test_are_doubted_first(analyse):
     assert "Conclusion Check first that the rows are independent" in text
 
 
+def test_two_unrelated_trends_are_doubted_though_shuffled_runs_seldom_match_them(analyse):
+    text = analyse((noise(100, "ab") + 1).cumsum(), ["a"], ["b"])
+    assert "Conclusion Check first that the rows are independent" in text
+    assert "the first pair has p = 0.001" in text
+
+
 def test_a_true_link_is_not_doubted_because_the_file_is_sorted(analyse):
     table = noise(100, "ab").add(noise(100, "z", seed=1)["z"], axis=0).sort_values("a")
     assert "Conclusion The two views are linked" in analyse(table, ["a"], ["b"])
