@@ -50,12 +50,12 @@ class Prover:
     """A kernel that knows some facts."""
 
     def __init__(self, definitions: Definitions, facts: Sequence[Fact]) -> None:
-        self.kernel = Kernel(definitions, self._prepare)
+        self.kernel = Kernel(definitions, self._show_it_exists)
         self.facts: list[Fact] = []
         self.sources: dict[int, Fact] = {}
         self.spellings: dict[Hashable, Node] = {}  # How the base of each square was written.
         self.start_clock()
-        self._prepared: dict[Hashable, tuple[Fact, ...] | None] = {}  # None where no proof was found.
+        self._existence: dict[Hashable, tuple[Fact, ...] | None] = {}  # None where no proof was found.
         self._leaned_on: list[Fact] = []
         self._loading = True
         # Invertible sums get their letters first. Roots wait until the equations that simplify them are in.
@@ -97,7 +97,7 @@ class Prover:
         kernel.assume(fact.claim)
         self.facts.append(fact)
         self.sources |= dict.fromkeys(range(known, len(kernel.equations)), fact)
-        self._prepared = {key: uses for key, uses in self._prepared.items() if uses is not None}
+        self._existence = {key: uses for key, uses in self._existence.items() if uses is not None}
         for claim, proof in inverses_from(kernel, known) if fact.claim.relation == "=" else ():
             with suppress(Unsupported):
                 kernel.conclude(claim, proof)
@@ -180,20 +180,20 @@ class Prover:
                 costs[index] = fact.cost if fact else BUILT_IN
         return costs
 
-    def _prepare(self, condition: Claim) -> None:
+    def _show_it_exists(self, condition: Claim) -> None:
         """Try to show the kernel that an inverse or a root exists."""
         if self._loading:
             return
-        if condition not in self._prepared:
-            self._prepared[condition] = None
+        if condition not in self._existence:
+            self._existence[condition] = None
             wanted = condition.relation
             for relation in dict.fromkeys([wanted, ">"] if wanted == "invertible" else [">", wanted]):
                 claim = condition._replace(relation=relation)
                 can_hold = relation == "invertible" or claim.right.value == NUMBER
                 if can_hold and (found := self.prove(claim, QUICK)):
-                    self._prepared[condition] = found.uses
+                    self._existence[condition] = found.uses
                     if found.proof.squares or (found.proof.rest and len(found.proof.rest.terms) > 1):
                         self.kernel.conclude(claim, found.proof)  # Once it has a letter, it is one term.
                         self.prove(claim, QUICK)
                     break
-        self._leaned_on += self._prepared[condition] or ()
+        self._leaned_on += self._existence[condition] or ()
