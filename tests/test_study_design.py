@@ -70,6 +70,15 @@ def test_the_permutation_test_holds_its_level_where_a_plain_shuffle_does_not(stu
     assert np.mean(plain) < 0.35
 
 
+def test_the_names_of_sites_do_not_change_the_p_values():
+    views = np.random.default_rng(0).normal(size=(2, 3, 24))
+    first, *others = (
+        stats.permutation_test(*views, confounders=np.repeat(list(names), 3))["p"].tolist()
+        for names in ("ABCDEFGH", "HGFEDCBA", "CHAEBGDF")
+    )
+    assert others == [first, first]
+
+
 def test_the_ridge_test_counts_the_shuffles_whose_objective_is_as_high():
     X1, X2, _ = Study(15, (40, 3)).draw(np.random.default_rng(1))
 

@@ -17,6 +17,8 @@ from cca_lesson.stats.structure import unit_deviations
 
 # A shuffle that ties with the data must count as a hit, however it was rounded.
 TIE = 1e-10
+# Far above rounding errors, and far below anything that a test can notice.
+NUDGE = 1e-8
 # On small data NumPy's overhead outweighs its work, so shuffles go in batches of this many numbers.
 BATCH_VALUES = 100_000
 # With fewer possible shuffles, no p can reach 0.05.
@@ -190,7 +192,10 @@ def _cross_products(Y1: np.ndarray, Y2: np.ndarray, Z: np.ndarray, orders: np.nd
     shuffled, moved = Y1.T[orders], Z.T[orders]
     if not len(Z):
         return np.asarray(Y2 @ shuffled)
-    U, cosines, Vt = np.linalg.svd(Z @ moved)
+    # Categories can give a cosine of 0, where several rotations are smallest. A fixed nudge picks one, so
+    # that rounding errors and the order of the levels don't.
+    left, right = Z @ np.random.default_rng(0).normal(size=(2, *Z.T.shape))
+    U, cosines, Vt = np.linalg.svd(Z @ moved + NUDGE * left @ right.T)
     # The rotation also has a part along Z, to which Y2 is orthogonal.
     turn = (Y2 @ moved @ Vt.mT / (1 + cosines[:, None, :])) @ (U.mT @ Z @ shuffled)
     return np.asarray(Y2 @ shuffled - turn)
