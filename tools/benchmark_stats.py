@@ -25,6 +25,7 @@ class Study:
     rho: float = 0.0
     pairs: int = 1
     skewed: bool = False
+    sites: int = 1
 
     def draw(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
         groups = np.arange(self.n) // self.group_size
@@ -35,7 +36,8 @@ class Study:
             own, shared = sample((rows, self.n)), sample((rows, groups[-1] + 1))
             return own + shared[:, groups] if self.group_size > 1 else own
 
-        Z = noise(self.confounders)
+        at_site = np.arange(self.n) % self.sites == np.arange(1, self.sites)[:, None]
+        Z = np.vstack([noise(self.confounders), at_site])
         X1, X2 = map(noise, self.variables)
         X2[: self.pairs] = self.rho * X1[: self.pairs] + np.sqrt(1 - self.rho**2) * X2[: self.pairs]
         X1, X2 = (X + rng.standard_normal((len(X), len(Z))) @ Z for X in (X1, X2))
@@ -49,6 +51,7 @@ class Study:
 NO_LINK = {
     "n = 40, 4 + 4 variables, 10 confounders": Study(40, (4, 4), confounders=10),
     "the same, skewed": Study(40, (4, 4), confounders=10, skewed=True),
+    "n = 40, 4 + 4 variables, 10 sites as a confounder": Study(40, (4, 4), sites=10),
     "20 groups of 3, 4 + 4 variables": Study(60, (4, 4), group_size=3),
     "the same, and 5 confounders": Study(60, (4, 4), confounders=5, group_size=3),
     "n = 40, 300 + 10 variables, ridge 1": Study(40, (300, 10), ridge=1.0),
