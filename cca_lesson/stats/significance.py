@@ -140,11 +140,12 @@ def permutation_test(
 
     rng = np.random.default_rng(seed)
     swappable = [np.arange(result.n)[:, None]] if groups is None else _groups_by_size(group)
+    nudge = _nudge(Z)
     hits = np.zeros(len(observed))
     remaining = iter(rounds(permutations, "permutations", progress))
     batch = max(1, BATCH_VALUES // Y1.size)
     while orders := [_shuffle(swappable, rng) for _ in islice(remaining, batch)]:
-        hits += _hits(_cross_products(Y1, Y2, Z, np.array(orders)) * shrink1, observed - TIE)
+        hits += _hits(_cross_products(Y1, Y2, Z, nudge, np.array(orders)) * shrink1, observed - TIE)
     p = np.maximum.accumulate((1 + hits) / (1 + permutations))
     return pd.DataFrame({"correlation": correlations[: len(p)], "p": p}, index=pair_labels(len(p)))
 
@@ -183,7 +184,18 @@ def _shuffle(swappable: list[np.ndarray], rng: np.random.Generator) -> np.ndarra
     return order
 
 
-def _cross_products(Y1: np.ndarray, Y2: np.ndarray, Z: np.ndarray, orders: np.ndarray) -> np.ndarray:
+def _nudge(Z: np.ndarray) -> np.ndarray:
+    """Return a tiny k × k matrix that picks one rotation in `_cross_products` where several are smallest.
+
+    Categories can give a cosine of 0. Rounding errors and the order of the levels would then pick it.
+    """
+    left, right = Z @ np.random.default_rng(0).normal(size=(2, *Z.T.shape))
+    return np.asarray(NUDGE * left @ right.T)
+
+
+def _cross_products(
+    Y1: np.ndarray, Y2: np.ndarray, Z: np.ndarray, nudge: np.ndarray, orders: np.ndarray
+) -> np.ndarray:
     """Return Y2 Y1ᵀ for each order of Y1's samples, with the confounders taken out of Y1 again.
 
     A shuffled Y1 is orthogonal to the shuffled Z, not to Z. Subtracting its fit on Z would shorten it, and
@@ -192,10 +204,7 @@ def _cross_products(Y1: np.ndarray, Y2: np.ndarray, Z: np.ndarray, orders: np.nd
     shuffled, moved = Y1.T[orders], Z.T[orders]
     if not len(Z):
         return np.asarray(Y2 @ shuffled)
-    # Categories can give a cosine of 0, where several rotations are smallest. A fixed nudge picks one, so
-    # that rounding errors and the order of the levels don't.
-    left, right = Z @ np.random.default_rng(0).normal(size=(2, *Z.T.shape))
-    U, cosines, Vt = np.linalg.svd(Z @ moved + NUDGE * left @ right.T)
+    U, cosines, Vt = np.linalg.svd(Z @ moved + nudge)
     # The rotation also has a part along Z, to which Y2 is orthogonal.
     turn = (Y2 @ moved @ Vt.mT / (1 + cosines[:, None, :])) @ (U.mT @ Z @ shuffled)
     return np.asarray(Y2 @ shuffled - turn)
