@@ -9,7 +9,7 @@ from cca_lesson.data.cells import fold
 from cca_lesson.data.tables import ID, WHERE, WHY, Roles, ViewNames, file_name, read_lines
 
 
-def join(sources: Sequence[Any], views: ViewNames, roles: Roles, options: list[Any]) -> pd.DataFrame:
+def join(sources: Sequence[Any], views: ViewNames, roles: Roles, options: dict[str, Any]) -> pd.DataFrame:
     """Read one view from each source, and merge their lines, so that each id has one."""
     if len(sources) != 2 or not roles.id:
         raise ValueError('Give one table, or two and the column that joins them, such as id="subject".')
@@ -17,9 +17,9 @@ def join(sources: Sequence[Any], views: ViewNames, roles: Roles, options: list[A
     names = files if len(set(files)) == 2 else ["table 1", "table 2"]
     tables = []
     for k, (source, view) in enumerate(zip(sources, views, strict=True)):
-        own = [option[k] if isinstance(option, tuple | list) else option for option in options]
+        own = {name: x[k] if isinstance(x, tuple | list) else x for name, x in options.items()}
         try:
-            tables.append(_by_unique_id(read_lines(source, {view: views[view]}, roles, own)))
+            tables.append(_by_unique_id(read_lines(source, {view: views[view]}, roles, **own)))
         except ValueError as error:
             raise ValueError(f"In {names[k]}: {error}") from None
         tables[k][WHERE] += f" of {names[k]}"

@@ -43,9 +43,9 @@ def read_views(
     options = {"decimal": decimal, "encoding": encoding, "sheet": sheet, "last_row": last_row}
     settings = {"id": id, "groups": groups, "categorical": roles.categorical, **options}
     if isinstance(path, tuple | list):
-        lines = join(path, views, roles, [*options.values()])
+        lines = join(path, views, roles, options)
         return as_views(lines, roles, {"path": tuple(map(file_name, path)), **settings})
-    lines = read_lines(path, views, roles, [*options.values()])
+    lines = read_lines(path, views, roles, **options)
     return as_views(lines, roles, {"path": file_name(path), **settings})
 
 

@@ -30,9 +30,10 @@ class Roles(NamedTuple):
         return self.confounders + self.groups
 
 
-def read_lines(source: Any, views: ViewNames, roles: Roles, options: list[Any]) -> pd.DataFrame:
+def read_lines(
+    source: Any, views: ViewNames, roles: Roles, *, decimal: Any, encoding: Any, sheet: Any, last_row: Any
+) -> pd.DataFrame:
     """Return a line for each row: its values by role, and its place, its id and why it is left out."""
-    decimal, encoding, sheet, last_row = options
     if last_row is not None and (not isinstance(last_row, int) or last_row < 1):
         raise ValueError(f"last_row is {last_row!r}. Give the number of a row, counted from 1.")
     codes = roles.categorical + roles.groups
